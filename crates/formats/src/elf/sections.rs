@@ -1,0 +1,147 @@
+//! Section headers, and the symbol tables that they lead to.
+//!
+//! From 65,280 sections on, the count and the name table's index move into section 0, and symbols' section indexes
+//! into a table of their own.
+
+use super::Header;
+use crate::{Error, Region, Result, bytes};
+use object::{LittleEndian as LE, elf};
+use std::borrow::Cow;
+
+type RawSection = elf::SectionHeader64<LE>;
+const ENTRY_SIZE: u64 = size_of::<RawSection>() as u64;
+
+pub struct Sections<'a> {
+    file: Region<'a>,
+    headers: Cow<'a, [u8]>,
+    names: Cow<'a, [u8]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Section<'s> {
+    pub index: u32,
+    pub name: &'s [u8],
+    /// One of the `SHT_` constants.
+    pub kind: u32,
+    pub flags: u64,
+    pub link: u32,
+    pub info: u32,
+    pub size: u64,
+    offset: u64,
+}
+
+impl Section<'_> {
+    /// Whether one of the `SHF_` flags is set.
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags & u64::from(flag) != 0
+    }
+}
+
+impl<'a> Sections<'a> {
+    /// A file without section headers has no sections; that is no error.
+    pub fn read(file: Region<'a>, header: &Header) -> Result<Self> {
+        const WHAT: &str = "the section headers";
+        let offset = header.0.e_shoff.get(LE);
+        let mut sections = Self { file, headers: Cow::default(), names: Cow::default() };
+        if offset == 0 {
+            return Ok(sections);
+        }
+        if u64::from(header.0.e_shentsize.get(LE)) != ENTRY_SIZE {
+            return Err(Error::malformed("the section headers have an impossible size"));
+        }
+        let first = || -> Result<RawSection> { bytes::record(&file.read(offset, ENTRY_SIZE, WHAT)?, WHAT).copied() };
+        let count = match header.0.e_shnum.get(LE) {
+            0 => first()?.sh_size.get(LE),
+            count => count.into(),
+        };
+        let names_index = match header.0.e_shstrndx.get(LE) {
+            elf::SHN_XINDEX => first()?.sh_link.get(LE),
+            index => index.into(),
+        };
+        sections.headers = file.read(offset, count.saturating_mul(ENTRY_SIZE), WHAT)?;
+        if names_index != 0 {
+            sections.names = sections.data(&sections.get(names_index)?)?;
+        }
+        Ok(sections)
+    }
+
+    fn raw(&self) -> &[RawSection] {
+        bytes::records(&self.headers)
+    }
+
+    fn describe(&self, index: u32, raw: &RawSection) -> Section<'_> {
+        Section {
+            index,
+            name: bytes::c_string_at(&self.names, raw.sh_name.get(LE) as usize).unwrap_or_default(),
+            kind: raw.sh_type.get(LE),
+            flags: raw.sh_flags.get(LE),
+            link: raw.sh_link.get(LE),
+            info: raw.sh_info.get(LE),
+            size: raw.sh_size.get(LE),
+            offset: raw.sh_offset.get(LE),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Section<'_>> {
+        (0..).zip(self.raw()).map(|(index, raw)| self.describe(index, raw))
+    }
+
+    pub fn get(&self, index: u32) -> Result<Section<'_>> {
+        let raw = self.raw().get(index as usize);
+        raw.map(|raw| self.describe(index, raw)).ok_or_else(|| Error::malformed(format!("there is no section {index}")))
+    }
+
+    /// The section's bytes, unread.
+    pub fn region(&self, section: &Section<'_>) -> Result<Region<'a>> {
+        if matches!(section.kind, elf::SHT_NOBITS | elf::SHT_NULL) {
+            return Ok(Region::Memory(&[]));
+        }
+        self.file.slice(section.offset, section.size, "it").map_err(|error| match section.name {
+            b"" => error.within(format_args!("section {}", section.index)),
+            name => error.within(format_args!("section {}", String::from_utf8_lossy(name))),
+        })
+    }
+
+    pub fn data(&self, section: &Section<'_>) -> Result<Cow<'a, [u8]>> {
+        self.region(section)?.read_all("a section")
+    }
+
+    /// The table of the given kind, `SHT_SYMTAB` or `SHT_DYNSYM`; an empty one if the file has none.
+    pub fn symbol_table(&self, kind: u32) -> Result<SymbolTable<'a>> {
+        let Some(table) = self.iter().find(|section| section.kind == kind) else { return Ok(SymbolTable::default()) };
+        let extension =
+            self.iter().find(|section| section.kind == elf::SHT_SYMTAB_SHNDX && section.link == table.index);
+        Ok(SymbolTable {
+            entries: self.data(&table)?,
+            strings: self.data(&self.get(table.link)?)?,
+            extended_indexes: extension.map(|section| self.data(&section)).transpose()?.unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct SymbolTable<'a> {
+    entries: Cow<'a, [u8]>,
+    pub strings: Cow<'a, [u8]>,
+    extended_indexes: Cow<'a, [u8]>,
+}
+
+impl SymbolTable<'_> {
+    pub fn entries(&self) -> &[elf::Sym64<LE>] {
+        bytes::records(&self.entries)
+    }
+
+    pub fn name(&self, symbol: &elf::Sym64<LE>) -> Result<&[u8]> {
+        bytes::c_string_at(&self.strings, symbol.st_name.get(LE) as usize)
+            .ok_or_else(|| Error::malformed("a symbol's name lies outside the string table"))
+    }
+
+    /// The section that holds entry `index`; none for an undefined, absolute or COMMON symbol.
+    pub fn section_of(&self, index: usize, symbol: &elf::Sym64<LE>) -> Option<u32> {
+        match symbol.st_shndx.get(LE) {
+            elf::SHN_XINDEX => bytes::u32_at(&self.extended_indexes, index * 4),
+            elf::SHN_UNDEF | elf::SHN_LORESERVE.. => None,
+            section => Some(section.into()),
+        }
+    }
+}

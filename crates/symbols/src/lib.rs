@@ -1,0 +1,3 @@
+//! Work that is done per symbol, over the tables of `linkcheck-formats`.
+
+pub mod names;

@@ -1,0 +1,80 @@
+import type { Linker } from './report';
+import type { Rule, Severity } from './rules';
+
+export const FORMATS = ['text', 'json', 'sarif', 'junit', 'github', 'gitlab', 'markdown'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export const FAIL_ON = ['error', 'warning', 'never'] as const;
+export type FailOn = (typeof FAIL_ON)[number];
+
+/** Suppresses the findings that match every field given. All but `rule` and `reason` are globs. */
+export interface Allowance {
+  symbol?: string;
+  library?: string;
+  artifact?: string;
+  rule?: Rule;
+  reason?: string;
+}
+
+/** Says which program loads the plugins that match a glob. */
+export interface HostRule {
+  artifacts: string;
+  host?: string;
+  preload?: string[];
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+/** The command line's options in camelCase. Each command reads those that concern it. */
+export interface Options {
+  /** What relative paths start from; by default the working directory. */
+  cwd?: string;
+  /** By default the nearest `linkcheck.config.json`; `false` for none. */
+  config?: string | false;
+
+  libraryPath?: string[];
+  sysroot?: string;
+  host?: string;
+  hosts?: HostRule[];
+  preload?: string[];
+  /** `-l` */
+  library?: string[];
+  /** `-L` */
+  libraryDir?: string[];
+  search?: string[];
+  buildDir?: string;
+  offloadArch?: string[];
+  maxVersion?: string[];
+  linker?: Linker;
+  /** For `package`. */
+  name?: string;
+  component?: string[];
+
+  failOn?: FailOn;
+  rules?: Partial<Record<Rule, Severity | 'off'>>;
+  /** A string is a glob for the mangled name, the demangled name or the library. */
+  allow?: (string | Allowance)[];
+  exclude?: string[];
+  baseline?: string;
+  writeBaseline?: string;
+  /** Drops the entries of `baseline` that are mended, and adds none. */
+  pruneBaseline?: boolean;
+
+  /** How many threads parse files. By default workers start only where the work repays them. */
+  jobs?: number;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** The options that say how a report is written. Only the command line and the config file hold them. */
+export interface OutputOptions {
+  format?: Format;
+  json?: boolean;
+  output?: string;
+  /** Each is `FORMAT=FILE`. */
+  report?: string[];
+  verbose?: boolean;
+}

@@ -1,0 +1,46 @@
+import type { Finding, Report } from './report';
+import { RULES, type Rule } from './rules';
+
+/** What a command found, before policy makes a report of it. */
+export interface Results extends Omit<Report, 'schemaVersion' | 'command' | 'ok' | 'summary'> {
+  checked: number;
+  passedOver: number;
+}
+
+export function emptyResults(): Results {
+  return {
+    checked: 0,
+    passedOver: 0,
+    artifacts: [],
+    findings: [],
+    fixes: [],
+    errors: [],
+    warnings: [],
+    verdicts: null,
+    matches: [],
+    tree: [],
+  };
+}
+
+type Details = Partial<Omit<Finding, 'rule' | 'severity' | 'artifact' | 'message' | 'fingerprint'>>;
+
+/** A finding at its rule's default severity. Policy sets the final severity and the fingerprint. */
+export function newFinding(rule: Rule, artifact: string, message: string, details: Details = {}): Finding {
+  return {
+    rule,
+    severity: RULES[rule].severity,
+    artifact,
+    message,
+    advice: details.advice ?? null,
+    symbol: details.symbol ?? null,
+    library: details.library ?? null,
+    subject: details.subject ?? null,
+    device: details.device ?? null,
+    referencedBy: details.referencedBy ?? [],
+    cause: details.cause ?? null,
+    providers: details.providers ?? [],
+    nearMisses: details.nearMisses ?? [],
+    searched: details.searched ?? [],
+    fingerprint: '',
+  };
+}
