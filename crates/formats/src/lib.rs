@@ -1,5 +1,6 @@
 //! Bytes to symbol tables. Nothing here knows about Node, or decides what counts as a fault.
 
+pub mod bitcode;
 pub mod bytes;
 pub mod elf;
 mod error;
