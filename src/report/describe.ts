@@ -1,0 +1,136 @@
+import { basename, dirname } from 'node:path';
+import type { Finding, Report, SearchStep } from '../model/report';
+import { RULES, type Rule } from '../model/rules';
+import { groupBy, unique } from '../support/collections';
+import { count } from '../support/words';
+import { indent, paragraphs, type Display } from './display';
+import { plain } from './escape';
+import { fixLines } from './fix-lines';
+import { keyOf, type Group, type Problem } from './problems';
+import { bySymbol, devicesOf, symbolLines } from './symbol-lines';
+
+/** A problem in words. The text report prints it, and the CI formats wrap it. */
+export interface Description {
+  /** The files at fault. */
+  where: string;
+  /** What is wrong with them, in a few words. */
+  what: string;
+  body: string[];
+}
+
+/** How much of each list is shown, so that the fix stays on the first screen. */
+const LIMITS = { causes: 3, symbols: 4, symbolsAmongCauses: 2, messages: 4, searchRules: 6, directories: 4 };
+
+/** The rules whose findings differ only in the symbol, so that a list of names says it all. */
+const SYMBOL_LISTS: Partial<Record<Rule, (amount: number) => string>> = {
+  'undefined-symbol': (amount) => count(amount, 'undefined symbol'),
+  'undefined-device-symbol': (amount) => count(amount, 'undefined device symbol'),
+  'links-but-cannot-load': (amount) => `links, but will not load: ${count(amount, 'undefined symbol')}`,
+  'version-too-new': (amount) => `${count(amount, 'symbol')} newer than allowed`,
+  'indirect-dependency': (amount) => `${count(amount, 'symbol')} from an indirect dependency`,
+  'host-provided': (amount) => `${count(amount, 'symbol')} left to the host, unverified`,
+};
+
+export function describer(report: Report, display: Display): (problem: Problem) => Description {
+  const targets = new Map<string, string>();
+  for (const { artifact, target } of report.fixes) if (target !== null) targets.set(artifact, target);
+  for (const { path, target } of report.artifacts) if (target !== null) targets.set(path, target);
+
+  return (problem) => ({
+    where: whereOf(problem.holders, targets, display),
+    what: whatOf(problem, display),
+    body: paragraphs([
+      ...causeBlocks(problem, display),
+      consequenceLines(problem, display),
+      spreadLines(problem, display),
+      fixLines(problem, display),
+    ]),
+  });
+}
+
+function whereOf([first = '', ...others]: readonly string[], targets: Map<string, string>, display: Display): string {
+  if (others.length > 0) return `${display.path(first)} and ${count(others.length, 'other file')}`;
+  const target = targets.get(first);
+  return display.path(first) + (target === undefined ? '' : ` (target ${plain(target)})`);
+}
+
+function whatOf({ rule, causes }: Problem, display: Display): string {
+  const findings = causes.flat();
+  const devices = devicesOf(findings);
+  const onDevices = devices.length === 0 ? '' : ` on ${display.list(devices, plain, 6)}`;
+  const libraries = unique(findings.flatMap(({ library }) => library ?? []));
+  if (rule === 'missing-library' && libraries.length > 0)
+    return `${display.list(libraries, (library) => display.path(library))} ${libraries.length > 1 ? 'are' : 'is'} missing`;
+  return (SYMBOL_LISTS[rule]?.(bySymbol(findings).length) ?? rule.replaceAll('-', ' ')) + onDevices;
+}
+
+function causeBlocks(problem: Problem, display: Display): string[][] {
+  const { causes, rule } = problem;
+  const shown = display.verbose ? causes : causes.slice(0, LIMITS.causes);
+  const context = { holders: problem.holders, devices: devicesOf(causes.flat()) };
+  const blocks = shown.map((group) => {
+    if (!(rule in SYMBOL_LISTS)) return messageLines(group, display);
+    const limit = causes.length > 1 ? LIMITS.symbolsAmongCauses : LIMITS.symbols;
+    const symbols = display.some(bySymbol(group), limit, (same) => symbolLines(same, context, display));
+    return [...sentences(adviceOf(group[0]), display), ...indent(symbols)];
+  });
+  const rest = causes.slice(shown.length);
+  if (rest.length === 0) return blocks;
+  const cut = `… and ${count(rest.length, 'more cause')}, with ${count(rest.flat().length, 'finding')}`;
+  return [...blocks, [display.paint('dim', cut)]];
+}
+
+function adviceOf({ advice, rule }: Finding): string {
+  return advice ?? RULES[rule].remedy;
+}
+
+/** One to a line: that reads well at any width, and never splits a name that someone will search for. */
+function sentences(text: string, display: Display): string[] {
+  return display.prose(text).split(/(?<=[^\s.]\.) (?=[A-Z])/);
+}
+
+function messageLines(findings: Group, display: Display): string[] {
+  const messages = unique(findings.map(({ message }) => message));
+  return [
+    ...display.some(messages, LIMITS.messages, (message) => sentences(message, display)),
+    ...sentences(adviceOf(findings[0]), display),
+    ...searchLines(findings[0], display),
+  ];
+}
+
+/** Where a library was looked for: a line for each search rule and outcome. */
+function searchLines({ searched, library }: Finding, display: Display): string[] {
+  if (searched.length === 0) return [];
+  const placeOf = ({ path }: SearchStep): string => (basename(path) === library ? dirname(path) : path);
+  const lineOf = (steps: [SearchStep, ...SearchStep[]]): string => {
+    const places = display.list(unique(steps.map(placeOf)), (place) => display.path(place), LIMITS.directories);
+    const outcome = display.paint('dim', `(${display.prose(steps[0].outcome)})`);
+    return [`${display.prose(steps[0].rule)}:`, places, outcome].filter(Boolean).join(' ');
+  };
+  const byRule = [...groupBy(searched, ({ rule, outcome }) => keyOf(rule, outcome)).values()];
+  return ['Looked in:', ...indent(display.some(byRule as [SearchStep, ...SearchStep[]][], LIMITS.searchRules, lineOf))];
+}
+
+function consequenceLines({ consequences }: Problem, display: Display): string[] {
+  const symbols = bySymbol(consequences).flatMap(([{ symbol }]) => symbol ?? []);
+  if (symbols.length === 0) return [];
+  return [
+    `${count(symbols.length, 'undefined symbol probably follows', 'undefined symbols probably follow')} from this:`,
+    ...indent(display.some(symbols, LIMITS.symbolsAmongCauses, (symbol) => display.symbol(symbol))),
+  ];
+}
+
+/** The files that the heading only counts, and those that are broken through them. */
+function spreadLines({ holders, artifacts, severity }: Problem, display: Display): string[] {
+  const atFault = new Set(holders);
+  const dependents = artifacts.filter((artifact) => !atFault.has(artifact));
+  const named = (label: string, files: readonly string[]): string[] =>
+    display.verbose && files.length > 1
+      ? [`${label}:`, ...indent(files.map((file) => display.path(file)))]
+      : [`${label}: ${display.list(files, (file) => display.path(file))}`];
+  const verb = severity === 'error' ? 'Breaks' : 'Affects';
+  return [
+    ...(holders.length > 1 ? named(`In ${holders.length} files`, holders) : []),
+    ...(dependents.length > 0 ? named(`${verb} ${count(dependents.length, 'dependent')}`, dependents) : []),
+  ];
+}

@@ -1,0 +1,152 @@
+import type { Finding, Fix, Report } from '../model/report';
+import { RULES, type Rule, type Severity } from '../model/rules';
+import { append, groupBy, memo, unique } from '../support/collections';
+
+/** Findings with one root cause. */
+export type Group = [Finding, ...Finding[]];
+
+/** One entry of a report for people: the root causes that lie in the same files, and what mends them. */
+export interface Problem {
+  rule: Rule;
+  severity: Severity;
+  /** The files that hold the fault. */
+  holders: string[];
+  /** The checked files that it breaks. */
+  artifacts: string[];
+  /** The largest first. */
+  causes: Group[];
+  /** The undefined symbols that follow from a missing library. */
+  consequences: Finding[];
+  fixes: Fix[];
+}
+
+const SEVERITIES: Severity[] = ['error', 'warning', 'note'];
+const RULE_ORDER = Object.keys(RULES);
+
+/** Worst first. Every finding is in exactly one problem. */
+export function problemsOf(findings: readonly Finding[], fixes: readonly Fix[]): Problem[] {
+  const { roots, consequencesOf } = splitOffConsequences(findings);
+  const sameFiles = groupBy(rootCauses(roots), (group) =>
+    keyOf(group[0].severity, group[0].rule, ...holdersOfAll(group).sort()),
+  );
+  const problems = [...sameFiles.values()].map((causes) => toProblem(causes as [Group, ...Group[]], consequencesOf));
+  problems.sort(
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      RULE_ORDER.indexOf(a.rule) - RULE_ORDER.indexOf(b.rule) ||
+      b.artifacts.length - a.artifacts.length,
+  );
+  attachFixes(problems, fixes);
+  return problems;
+}
+
+/** Notes are left out unless asked for, but for an unused suppression, which is the reader's own to remove. */
+export function shownFindings(report: Report, verbose: boolean): Finding[] {
+  return report.findings.filter(
+    ({ severity, rule }) => verbose || severity !== 'note' || rule === 'unused-suppression',
+  );
+}
+
+export function findingsOf({ causes, consequences }: Problem): Finding[] {
+  return [...causes.flat(), ...consequences];
+}
+
+/** The files whose owner has to act: a fault in a dependency is the dependency's. */
+export function holdersOf({ referencedBy, artifact }: Finding): string[] {
+  return referencedBy.length === 0 ? [artifact] : referencedBy.map(({ path }) => path);
+}
+
+function holdersOfAll(findings: readonly Finding[]): string[] {
+  return unique(findings.flatMap(holdersOf));
+}
+
+export function keyOf(...parts: (string | null | undefined)[]): string {
+  return parts.join('\0');
+}
+
+function splitOffConsequences(findings: readonly Finding[]): {
+  roots: Finding[];
+  consequencesOf: Map<Finding, Finding[]>;
+} {
+  const missing = new Map<string, Finding>();
+  for (const finding of findings.filter(({ rule }) => rule === 'missing-library')) {
+    memo(missing, keyOf(finding.artifact, finding.library), () => finding);
+    memo(missing, keyOf(finding.artifact, null), () => finding);
+  }
+  const roots: Finding[] = [];
+  const consequencesOf = new Map<Finding, Finding[]>();
+  for (const finding of findings) {
+    const follows = finding.cause === 'library-not-found' && finding.symbol !== null;
+    const root = follows ? missing.get(keyOf(finding.artifact, finding.library)) : undefined;
+    // An error must not hide under a library that the config has made a warning.
+    if (root?.severity === finding.severity) memo(consequencesOf, root, (): Finding[] => []).push(finding);
+    else roots.push(finding);
+  }
+  return { roots, consequencesOf };
+}
+
+function rootCauses(findings: readonly Finding[]): Group[] {
+  const sameAdvice = groupBy(findings, ({ severity, rule, cause, advice, library }) =>
+    keyOf(severity, rule, cause, advice, rule === 'missing-library' ? library : null),
+  );
+  return ([...sameAdvice.values()] as Group[]).flatMap((group) =>
+    group[0].cause === 'unknown' ? splitUnrelated(group) : [group],
+  );
+}
+
+/** That nothing explains two symbols does not relate them: files stay together only if they lack a symbol in common. */
+function splitUnrelated(findings: Group): Group[] {
+  const parents = new Map<string, string>();
+  const rootOf = (start: string): string => {
+    let node = start;
+    for (let parent = parents.get(node); parent !== undefined; parent = parents.get(node)) {
+      const grandparent = parents.get(parent) ?? parent;
+      parents.set(node, grandparent);
+      node = grandparent;
+    }
+    return node;
+  };
+  const nodeOf = ({ symbol, message }: Finding): string => keyOf('symbol', symbol?.name ?? message);
+  for (const finding of findings) {
+    for (const holder of holdersOf(finding)) {
+      const [symbol, file] = [rootOf(nodeOf(finding)), rootOf(holder)];
+      if (symbol !== file) parents.set(symbol, file);
+    }
+  }
+  return [...groupBy(findings, (finding) => rootOf(nodeOf(finding))).values()] as Group[];
+}
+
+function toProblem(causes: [Group, ...Group[]], consequencesOf: Map<Finding, Finding[]>): Problem {
+  const [[{ rule, severity }]] = causes;
+  const findings = causes.flat();
+  return {
+    rule,
+    severity,
+    holders: holdersOfAll(findings),
+    artifacts: unique(findings.map(({ artifact }) => artifact)),
+    causes: causes.sort((a, b) => b.length - a.length),
+    consequences: findings.flatMap((finding) => consequencesOf.get(finding) ?? []),
+    fixes: [],
+  };
+}
+
+/** A fix goes with the problems whose symbols it mends in its file; failing that, with the nearest thing to them. */
+function attachFixes(problems: readonly Problem[], fixes: readonly Fix[]): void {
+  if (fixes.length === 0) return;
+  const index = new Map<string, Set<Problem>>();
+  for (const problem of problems) {
+    for (const finding of findingsOf(problem)) {
+      const name = finding.symbol?.name;
+      const keys = [keyOf(null, name)];
+      for (const file of [finding.artifact, ...holdersOf(finding)]) append(keys, [keyOf(file, name), file]);
+      for (const key of keys) memo(index, key, () => new Set<Problem>()).add(problem);
+    }
+  }
+  const lookUp = (keys: string[]): Problem[] => unique(keys.flatMap((key) => [...(index.get(key) ?? [])]));
+  for (const fix of fixes) {
+    let mended = lookUp(fix.symbols.map((name) => keyOf(fix.artifact, name)));
+    if (mended.length === 0 && !index.has(fix.artifact)) mended = lookUp(fix.symbols.map((name) => keyOf(null, name)));
+    if (fix.symbols.length === 0) mended = [...lookUp([fix.artifact]), ...problems.slice(0, 1)].slice(0, 1);
+    for (const problem of mended) problem.fixes.push(fix);
+  }
+}
