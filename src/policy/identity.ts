@@ -1,0 +1,34 @@
+import type { Finding } from '../model/report';
+
+/** What makes a finding the same one after a rebuild, a soname bump or a move, given its file and its rule. */
+export interface Identity {
+  symbol?: string;
+  version?: string;
+  library?: string;
+  subject?: string;
+  device?: string;
+}
+
+/** `portable` names a file without saying where the checkout is. */
+export function identityOf(finding: Finding, portable: (path: string) => string): Identity {
+  const { symbol, library, subject, device } = finding;
+  const stable = (text: string | null | undefined): string | undefined =>
+    text ? withoutVersion(text.startsWith('/') ? portable(text) : text) : undefined;
+  return {
+    symbol: symbol?.name,
+    version: stable(symbol?.version),
+    // The library that a symbol is blamed on depends on what the machine has installed.
+    library: symbol ? undefined : stable(library),
+    subject: stable(subject),
+    device: device ?? undefined,
+  };
+}
+
+export function identityKey({ symbol = '', version = '', library = '', subject = '', device = '' }: Identity): string {
+  return `${symbol}\0${version}\0${library}\0${subject}\0${device}`;
+}
+
+/** `libz.so.1.3` and libtool's `libz-1.3.so` both become `libz.so`. */
+export function withoutVersion(name: string): string {
+  return name.replace(/(?:-\d+(?:\.\d+)+)?\.so(?:\.\d[\w.+~-]*)?$/, '.so');
+}

@@ -1,0 +1,2 @@
+export { applyPolicy, failedReport } from './apply';
+export { resolveSettings } from './settings';
