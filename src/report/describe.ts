@@ -4,7 +4,7 @@ import { RULES, type Rule } from '../model/rules';
 import { groupBy, unique } from '../support/collections';
 import { count } from '../support/words';
 import { indent, paragraphs, type Display } from './display';
-import { plain } from './escape';
+import { clip, plain } from './escape';
 import { fixLines } from './fix-lines';
 import { keyOf, type Group, type Problem } from './problems';
 import { bySymbol, devicesOf, symbolLines } from './symbol-lines';
@@ -15,7 +15,9 @@ export interface Description {
   where: string;
   /** What is wrong with them, in a few words. */
   what: string;
+  /** Why, and whom it affects. */
   body: string[];
+  fix: string[];
 }
 
 /** How much of each list is shown, so that the fix stays on the first screen. */
@@ -43,9 +45,15 @@ export function describer(report: Report, display: Display): (problem: Problem) 
       ...causeBlocks(problem, display),
       consequenceLines(problem, display),
       spreadLines(problem, display),
-      fixLines(problem, display),
     ]),
+    fix: fixLines(problem, display),
   });
+}
+
+/** The body and the fix in at most `limit` characters. The body gives way first. */
+export function fittedText({ body, fix }: Description, limit: number): string {
+  const fixText = clip(fix.join('\n'), limit / 2);
+  return [clip(body.join('\n'), limit - fixText.length - 2), fixText].filter(Boolean).join('\n\n');
 }
 
 function whereOf([first = '', ...others]: readonly string[], targets: Map<string, string>, display: Display): string {

@@ -19,7 +19,7 @@ export function fixLines({ fixes, holders }: Problem, display: Display): string[
 }
 
 /** An edit is never shortened: it has to work when pasted into a file elsewhere. */
-function instructions({ edit, flags, note, target }: Fix, files: string | null, display: Display): string[] {
+export function instructions({ edit, flags, note, target }: Fix, files: string | null, display: Display): string[] {
   const notes = note === null ? [] : [display.prose(note)];
   if (edit !== null) {
     const text = edit.text.split('\n').map((line) => display.paint('bold', plain(line)));

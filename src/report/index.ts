@@ -2,18 +2,26 @@ import type { Format } from '../model/options';
 import type { Report } from '../model/report';
 import type { RenderOptions } from './display';
 import { inertJson } from './escape';
+import { renderGithub } from './github';
+import { renderGitlab } from './gitlab';
+import { renderJunit } from './junit';
+import { renderMarkdown } from './markdown';
+import { renderSarif } from './sarif';
 import { renderText } from './text';
 
 export type { RenderOptions };
 
-const RENDERERS: Partial<Record<Format, (report: Report, options: RenderOptions) => string>> = {
+const RENDERERS: Record<Format, (report: Report, options: RenderOptions) => string> = {
   text: renderText,
   json: inertJson,
+  sarif: renderSarif,
+  junit: renderJunit,
+  github: renderGithub,
+  gitlab: renderGitlab,
+  markdown: renderMarkdown,
 };
 
 /** The whole report in one format. It reads no file and no environment variable. */
 export function render(format: Format, report: Report, options: RenderOptions): string {
-  const renderer = RENDERERS[format];
-  if (renderer === undefined) throw new Error(`the ${format} format is not written yet`);
-  return renderer(report, options);
+  return RENDERERS[format](report, options);
 }

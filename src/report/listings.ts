@@ -1,5 +1,5 @@
 import type { InputError } from '../model/errors';
-import type { Match, Report, TreeEntry } from '../model/report';
+import type { Match, Report, TreeEntry, Warning } from '../model/report';
 import { groupBy } from '../support/collections';
 import { indent, type Display } from './display';
 import { plain } from './escape';
@@ -65,8 +65,11 @@ function libraryLine({ name, path, foundBy }: TreeEntry, display: Display): stri
 
 /** One line, but for a stack or a usage hint, whose line breaks are our own. */
 export function inputErrorLines({ path, code, message }: InputError, display: Display): string[] {
-  const parts = code === 'internal' || code === 'usage' ? message.split('\n') : [message];
-  const [first = '', ...rest] = parts.map((part) => display.prose(part));
+  const [first = '', ...rest] = code === 'internal' || code === 'usage' ? message.split('\n') : [message];
   const tag = code === 'usage' ? '' : ` ${display.paint('dim', `[${code}]`)}`;
-  return [`${path === null ? '' : `${display.path(path)}: `}${first}${tag}`, ...indent(rest)];
+  return [warningLine({ path, message: first }, display) + tag, ...indent(rest.map((line) => display.prose(line)))];
+}
+
+export function warningLine({ path, message }: Warning, display: Display): string {
+  return `${path === null ? '' : `${display.path(path)}: `}${display.prose(message)}`;
 }

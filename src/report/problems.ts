@@ -14,7 +14,7 @@ export interface Problem {
   /** The checked files that it breaks. */
   artifacts: string[];
   /** The largest first. */
-  causes: Group[];
+  causes: [Group, ...Group[]];
   /** The undefined symbols that follow from a missing library. */
   consequences: Finding[];
   fixes: Fix[];

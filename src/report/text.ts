@@ -4,7 +4,7 @@ import { groupBy } from '../support/collections';
 import { describer, type Description } from './describe';
 import { Display, indent, paragraphs, type RenderOptions, type Style } from './display';
 import { joinLines } from './escape';
-import { inputErrorLines, listingLines } from './listings';
+import { inputErrorLines, listingLines, warningLine } from './listings';
 import { problemsOf, shownFindings, type Problem } from './problems';
 import { summaryOf } from './summary';
 
@@ -43,16 +43,22 @@ function problemBlocks(
   const told = problems.slice(0, inFull).map(describe);
   const rest = display.some(problems.slice(inFull), HEADINGS, (problem) => heading(describe(problem)));
   return [
-    ...told.map((description) => [heading(description), '', ...indent(description.body)]),
+    ...told.map((description) => [
+      heading(description),
+      '',
+      ...indent(paragraphs([description.body, description.fix])),
+    ]),
     rest.length === 0 ? [] : [...rest, display.paint('dim', '--verbose explains these too')],
   ];
 }
 
 /** What went wrong with the run itself. */
 function troubleLines({ errors, warnings }: Report, display: Display): string[] {
-  const warningLines = display.some(warnings, INPUT_ERRORS, ({ path, message }) => {
-    return `${label('warning', display)}${path === null ? '' : `${display.path(path)}: `}${display.prose(message)}`;
-  });
+  const warningLines = display.some(
+    warnings,
+    INPUT_ERRORS,
+    (warning) => label('warning', display) + warningLine(warning, display),
+  );
   const errorLines = display.some(errors, INPUT_ERRORS, (error) => {
     const [first, ...rest] = inputErrorLines(error, display);
     return [label('error', display) + first, ...rest];
