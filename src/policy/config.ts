@@ -1,14 +1,15 @@
 import { lstatSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import configSchema from '../../schemas/config.schema.json';
 import { LinkcheckError } from '../model/errors';
 import type { Options, OutputOptions } from '../model/options';
+import { absolutePath, workingDirectory } from '../support/absolute-path';
 import { systemPath } from '../support/paths';
 import { findUp } from './find-up';
 import { readJsonFile } from './json-file';
-import { describeProblem, problemsOf, type Schema } from './validate';
+import { describeProblem, problemsOf, type Problem, type Schema } from './validate';
 
-export const CONFIG_NAME = 'linkcheck.config.json';
+const CONFIG_NAME = 'linkcheck.config.json';
 
 /** Options from one place: the caller, or the config file. */
 export interface Layer {
@@ -21,7 +22,9 @@ export interface Layer {
 /** The caller's options, then the config file's if there is one. An earlier layer wins. */
 export function layersOf(options: Options & OutputOptions): [Layer, ...Layer[]] {
   validateOptions(options);
-  const cwd = resolve(options.cwd ?? '');
+  const cwd = isAbsolute(options.cwd ?? '')
+    ? resolve(options.cwd ?? '')
+    : absolutePath(workingDirectory(), options.cwd ?? '');
   const own = { options, directory: cwd, file: null };
   const file = findConfig(options.config, cwd);
   if (file === null) return [own];
@@ -29,7 +32,7 @@ export function layersOf(options: Options & OutputOptions): [Layer, ...Layer[]] 
 }
 
 function findConfig(given: Options['config'], cwd: string): string | null {
-  if (given !== undefined) return given === false ? null : resolve(cwd, given);
+  if (given !== undefined) return given === false ? null : absolutePath(cwd, given);
   const directory = findUp(cwd, (candidate) => hasEntry(join(candidate, CONFIG_NAME)));
   return directory && join(directory, CONFIG_NAME);
 }
@@ -59,8 +62,12 @@ const OPTIONS_SCHEMA: Schema = {
   },
 };
 
+export function optionProblems(options: unknown): Problem[] {
+  return problemsOf(options, OPTIONS_SCHEMA);
+}
+
 /** The API is also called from plain JavaScript, where a misspelt option would otherwise be ignored. */
 function validateOptions(options: unknown): void {
-  const problems = problemsOf(options, OPTIONS_SCHEMA);
+  const problems = optionProblems(options);
   if (problems.length > 0) throw new LinkcheckError('usage', problems.map(describeProblem).join('; '));
 }

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { LinkcheckError, toInputError } from '../model/errors';
 import type { Options } from '../model/options';
 import type { BaselineSettings, HostScope, Settings } from '../model/settings';
+import { absolutePath } from '../support/absolute-path';
 import { unique, uniqueBy } from '../support/collections';
 import { isFile, realPath, systemPath } from '../support/paths';
 import { layersOf, type Layer } from './config';
@@ -30,7 +30,7 @@ export function resolveSettings(options: Options = {}): Settings {
     sysroot: existingOption(layers, 'sysroot', 'directory'),
     hostOf: hostScopes(layers, paths('preload', preloadOf)),
     library: list('library'),
-    libraryDir: paths('libraryDir', (given, layer) => resolve(layer.directory, given)),
+    libraryDir: paths('libraryDir', (given, layer) => absolutePath(layer.directory, given)),
     search: paths('search', (given, layer) => existing(given, layer, 'search')),
     buildDir: existingOption(layers, 'buildDir', 'directory'),
     offloadArch: unique(list('offloadArch').flatMap((given) => given.split(',').filter(Boolean))),
@@ -62,7 +62,7 @@ function existingOption(layers: Layer[], key: KeysOf<string>, kind: Kind): strin
 
 /** A mistyped path must never pass for one that has nothing in it. */
 function existing(given: string, layer: Layer, key: keyof Options, kind?: Kind): string {
-  const path = resolve(layer.directory, given);
+  const path = absolutePath(layer.directory, given);
   let problem: string | null = null;
   try {
     const stats = statSync(systemPath(path));
@@ -80,12 +80,12 @@ function existing(given: string, layer: Layer, key: keyof Options, kind?: Kind):
 function libraryPathOf({ options, directory }: Layer): string[] {
   const elements = options.libraryPath?.flatMap((given) => (given === '' ? [] : given.split(/[:;]/))) ?? [];
   return elements.map((element) =>
-    /\$\{?(ORIGIN|LIB|PLATFORM)\b/.test(element) ? element : resolve(directory, element),
+    /\$\{?(ORIGIN|LIB|PLATFORM)\b/.test(element) ? element : absolutePath(directory, element),
   );
 }
 
 function preloadOf(given: string, layer: Layer): string {
-  const isBareName = !given.includes('/') && !isFile(resolve(layer.directory, given));
+  const isBareName = !given.includes('/') && !isFile(absolutePath(layer.directory, given));
   return isBareName ? given : existing(given, layer, 'preload', 'file');
 }
 
@@ -118,10 +118,10 @@ function baselineOf(layers: Layer[]): BaselineSettings | null {
         'usage',
         '--write-baseline accepts new findings and --prune-baseline does not: give one',
       );
-    const file = resolve(writer.directory, writer.options.writeBaseline ?? '');
+    const file = absolutePath(writer.directory, writer.options.writeBaseline ?? '');
     // The baseline that is about to be written for the first time may already be named.
     const reader = layerWith(layers, 'baseline');
-    if (reader && resolve(reader.directory, reader.options.baseline ?? '') !== file)
+    if (reader && absolutePath(reader.directory, reader.options.baseline ?? '') !== file)
       existingOption(layers, 'baseline', 'file');
     return { file, mode: 'write' };
   }

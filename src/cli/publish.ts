@@ -1,0 +1,46 @@
+import { toInputError, type InputError } from '../model/errors';
+import type { Report } from '../model/report';
+import { render } from '../report';
+import { plain } from '../report/escape';
+import { summaryOf } from '../report/summary';
+import { writeWhole } from '../support/write-file';
+import type { Destination } from './destinations';
+import { hasColor, print, STDERR, STDOUT } from './streams';
+
+export interface Outlet {
+  destinations: Destination[];
+  cwd: string;
+  verbose: boolean;
+}
+
+/** Writes each report, and returns the report with what went wrong in writing. */
+export async function publish(given: Report, { destinations, cwd, verbose }: Outlet): Promise<Report> {
+  let report = given;
+  // Files go first, so that what is printed can own up to one that could not be written.
+  for (const { format, to } of destinations) {
+    if (typeof to !== 'string') continue;
+    try {
+      writeWhole(to, render(format, given, { cwd, color: false, verbose }));
+    } catch (thrown) {
+      report = { ...report, ok: false, errors: [...report.errors, toInputError(thrown, to)] };
+    }
+  }
+
+  const isMistake = report.summary.checked === 0 && report.errors.some(({ code }) => code === 'usage');
+  const printed = destinations.flatMap(({ format, to }) =>
+    typeof to === 'string' || (isMistake && format === 'text') ? [] : [{ format, to }],
+  );
+  for (const { format, to } of printed)
+    print(to, render(format, report, { cwd, verbose, color: format === 'text' && (await hasColor(to)) }));
+
+  // Whoever reads the log should never find an exit status with no word on why.
+  if (!printed.some(({ format }) => format === 'text'))
+    for (const error of report.errors.filter(({ code }) => code === 'usage')) complain(error);
+  if (!report.ok && !isMistake && !printed.some(({ to }) => to === STDOUT))
+    print(STDERR, `linkcheck: ${summaryOf(report)}\n`);
+  return report;
+}
+
+export function complain({ path, message }: InputError): void {
+  print(STDERR, `linkcheck: ${plain(path === null ? message : `${path}: ${message}`)}\n`);
+}
