@@ -1,1 +1,8 @@
-//! The Node-API surface.
+//! The Node-API surface: thin, synchronous and coarse.
+//!
+//! Each function takes a run's handle and one JSON request, and returns one JSON answer. Bad input comes back as
+//! data. `src/native` holds the other side of each type.
+
+pub mod files;
+pub mod runs;
+pub mod system;

@@ -12,6 +12,9 @@ pub enum ErrorCode {
     Malformed,
     NotABinary,
     Unsupported,
+    /// An ELF file for another machine, which searches pass over.
+    #[serde(rename = "unsupported")]
+    ForeignMachine,
     LimitExceeded,
     Internal,
 }

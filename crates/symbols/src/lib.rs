@@ -1,3 +1,5 @@
 //! Work that is done per symbol, over the tables of `linkcheck-formats`.
 
 pub mod names;
+pub mod store;
+pub mod walk;

@@ -1,7 +1,8 @@
-use crate::{Error, Region, Result, bytes};
+use crate::{Error, ErrorCode, Region, Result, bytes};
 use object::{LittleEndian as LE, elf};
 
 pub const MAGIC: &[u8] = b"\x7fELF";
+pub const HEADER_SIZE: u64 = size_of::<elf::FileHeader64<LE>>() as u64;
 
 /// The ELF file header, for any machine: GPU code objects are ELF too.
 #[derive(Clone, Copy)]
@@ -9,15 +10,15 @@ pub struct Header(pub(super) elf::FileHeader64<LE>);
 
 impl Header {
     pub fn read(file: Region<'_>) -> Result<Self> {
-        let start = file.peek(0, size_of::<elf::FileHeader64<LE>>() as u64)?;
+        let start = file.peek(0, HEADER_SIZE)?;
         if !start.starts_with(MAGIC) {
             return Err(Error::malformed("the ELF magic number is missing"));
         }
         let machine = bytes::u16_at(&start, 18).unwrap_or_default();
         match start.get(4..6) {
             Some([2, 1]) | None => Ok(Self(*bytes::record(&start, "the ELF header")?)),
-            Some([1, 1]) => Err(foreign("32-bit ", machine)),
-            Some([1 | 2, 2]) => Err(foreign("big-endian ", machine.swap_bytes())),
+            Some([1, 1]) => Err(foreign("a 32-bit", machine)),
+            Some([1 | 2, 2]) => Err(foreign("a big-endian", machine.swap_bytes())),
             Some(_) => Err(Error::malformed("the ELF header has an impossible class or byte order")),
         }
     }
@@ -25,7 +26,7 @@ impl Header {
     /// Reads the header of a file that must be for the host.
     pub fn read_x86_64(file: Region<'_>) -> Result<Self> {
         let header = Self::read(file)?;
-        if header.machine() == elf::EM_X86_64 { Ok(header) } else { Err(foreign("", header.machine())) }
+        if header.machine() == elf::EM_X86_64 { Ok(header) } else { Err(foreign("an", header.machine())) }
     }
 
     pub fn machine(&self) -> u16 {
@@ -55,5 +56,5 @@ fn foreign(flavour: &str, machine: u16) -> Error {
         elf::EM_BPF => "BPF",
         _ => &format!("machine {machine}"),
     };
-    Error::unsupported(format!("a {flavour}ELF file for {name}; only x86-64 is supported").replace("a ELF", "an ELF"))
+    Error::new(ErrorCode::ForeignMachine, format!("{flavour} ELF file for {name}; only x86-64 is supported"))
 }

@@ -3,8 +3,12 @@
 //! A file has two tables of contents. The loader reads the program headers, and so does `dynamic`; a linker reads
 //! the section headers, and so does `relocatable`.
 
+mod dynamic;
 mod header;
+mod image;
 mod sections;
 
-pub use header::{Header, MAGIC};
+pub use dynamic::{Dynamic, Export, HashTable, Key, Reference, Version, VersionNeed};
+pub use header::{HEADER_SIZE, Header, MAGIC};
+pub use image::{Image, Segment};
 pub use sections::{Section, Sections, SymbolTable};

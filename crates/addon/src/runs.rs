@@ -1,0 +1,61 @@
+//! The native state of each run. Statics are shared by all of a process's threads, so a handle serves workers too.
+
+use linkcheck_formats::{Error, ErrorCode, Result};
+use linkcheck_symbols::store::{Store, lock};
+use napi_derive::napi;
+use serde::{Serialize, de::DeserializeOwned};
+use std::{
+    collections::BTreeMap,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU32, Ordering},
+    },
+};
+
+#[derive(Default)]
+pub struct Run {
+    pub store: Store,
+}
+
+static RUNS: Mutex<BTreeMap<u32, Arc<Run>>> = Mutex::new(BTreeMap::new());
+static NEXT_HANDLE: AtomicU32 = AtomicU32::new(1);
+
+#[napi]
+pub fn begin_run() -> u32 {
+    let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
+    lock(&RUNS).insert(handle, Arc::default());
+    handle
+}
+
+/// Frees the run's files, once no worker is using them.
+#[napi]
+pub fn end_run(handle: u32) {
+    let run = lock(&RUNS).remove(&handle);
+    drop(run);
+}
+
+fn internal(message: impl ToString) -> Error {
+    Error::new(ErrorCode::Internal, message.to_string())
+}
+
+/// Turns a panic into an `internal` error.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+        Err(internal(format_args!("the native parser panicked: {}", text.unwrap_or("no reason given"))))
+    })
+}
+
+/// Serves one call. The answer is `{"Ok": value}` or `{"Err": {"code", "message"}}`.
+pub fn answer<Request: DeserializeOwned, Answer: Serialize>(
+    handle: u32,
+    request: &str,
+    work: impl FnOnce(&Run, Request) -> Result<Answer>,
+) -> napi::Result<String> {
+    let result = guarded(|| {
+        let run = lock(&RUNS).get(&handle).cloned().ok_or_else(|| internal("the run has ended"))?;
+        work(&run, serde_json::from_str(request).map_err(internal)?)
+    });
+    serde_json::to_string(&result).map_err(|error| napi::Error::from_reason(error.to_string()))
+}

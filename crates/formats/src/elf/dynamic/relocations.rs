@@ -1,0 +1,40 @@
+//! Which symbols the dynamic relocations name. The loader looks up no others.
+
+use super::read_table;
+use crate::{Error, Region, Result, bytes, elf::Image};
+use object::{LittleEndian as LE, elf};
+
+type Relocation = elf::Rela64<LE>;
+const WHAT: &str = "the relocation table";
+/// Android's packed format, which neither glibc nor musl reads.
+const DT_ANDROID_RELA: u32 = 0x6000_0011;
+
+#[derive(Clone, Copy)]
+pub struct Relocated {
+    pub index: u32,
+    pub copy: bool,
+}
+
+/// Each named symbol once, by ascending index.
+pub fn named_symbols(file: Region<'_>, image: &Image) -> Result<Vec<Relocated>> {
+    if image.tag(DT_ANDROID_RELA).is_some() {
+        return Err(Error::unsupported("an ELF file with Android's packed relocations"));
+    }
+    // Relative relocations, most of a large library's, come first and name no symbol.
+    let relative = image.tag(elf::DT_RELACOUNT).unwrap_or(0).saturating_mul(size_of::<Relocation>() as u64);
+    let mut named = Vec::new();
+    for (start, size, skipped) in [(elf::DT_RELA, elf::DT_RELASZ, relative), (elf::DT_JMPREL, elf::DT_PLTRELSZ, 0)] {
+        let Some(size) = image.tag(size).filter(|&size| size > skipped) else { continue };
+        let Some(table) = image.table(file, start, WHAT)? else { continue };
+        for relocation in bytes::records::<Relocation>(&read_table(table, skipped, size - skipped, WHAT)?) {
+            let (index, kind) = (relocation.r_sym(LE, false), relocation.r_type(LE, false));
+            let repeats = named.last().is_some_and(|last: &Relocated| last.index == index && kind != elf::R_X86_64_COPY);
+            if index != 0 && !repeats && !matches!(kind, elf::R_X86_64_NONE | elf::R_X86_64_RELATIVE) {
+                named.push(Relocated { index, copy: kind == elf::R_X86_64_COPY });
+            }
+        }
+    }
+    named.sort_by_key(|symbol| (symbol.index, !symbol.copy));
+    named.dedup_by_key(|symbol| symbol.index);
+    Ok(named)
+}

@@ -1,0 +1,101 @@
+//! An archive in the store. Its index, its list of members and each member's symbols are read separately.
+
+use super::{Lazy, OpenFile, Source};
+use linkcheck_formats::{
+    Error, ErrorCode, Format, Region, Result,
+    archive::{self, Data, Index, Member},
+    relocatable::Object,
+    text,
+};
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::Path};
+
+pub struct ArchiveFile {
+    source: Source,
+    index: Lazy<Option<Index>>,
+    listing: Lazy<Listing>,
+}
+
+/// The members, and beside each its symbols.
+type Listing = (Vec<Member>, Vec<Lazy<Option<Object>>>);
+
+impl ArchiveFile {
+    pub(super) fn new(source: Source) -> Self {
+        Self { source, index: Lazy::default(), listing: Lazy::default() }
+    }
+
+    /// GNU's symbol index, if the archive has one.
+    pub fn index(&self) -> Result<Option<&Index>> {
+        self.index.get(|| self.source.read(Index::read)).map(Option::as_ref)
+    }
+
+    fn listing(&self) -> Result<&Listing> {
+        self.listing.get(|| {
+            let members = self.source.read(archive::members)?;
+            let objects = members.iter().map(|_| Lazy::default()).collect();
+            Ok((members, objects))
+        })
+    }
+
+    pub fn members(&self) -> Result<&[Member]> {
+        Ok(&self.listing()?.0)
+    }
+
+    /// The number of the member that an index entry cites.
+    pub fn member_at(&self, position: u64) -> Result<usize> {
+        let found = self.members()?.binary_search_by_key(&position, |member| member.position);
+        found.map_err(|_| Error::malformed("the symbol index cites a member that is not there"))
+    }
+
+    pub fn member_name(&self, number: usize) -> Result<String> {
+        Ok(text::from_bytes(&self.member(number)?.0.name))
+    }
+
+    fn member(&self, number: usize) -> Result<(&Member, &Lazy<Option<Object>>)> {
+        let (members, objects) = self.listing()?;
+        let found = members.get(number).zip(objects.get(number));
+        found.ok_or_else(|| Error::new(ErrorCode::Internal, format!("there is no member {number}")))
+    }
+
+    /// Runs `read` on a member's bytes, wherever they are kept. An error names the member.
+    pub fn read_member<T>(&self, open: &OpenFile, member: &Member, read: impl FnOnce(Region<'_>) -> Result<T>) -> Result<T> {
+        let outside = || {
+            let directory = self.source.path().parent().unwrap_or(Path::new(""));
+            Source::find(&directory.join(OsStr::from_bytes(&member.name)))
+        };
+        let result = match member.data {
+            Data::Inside { offset, size } => open.region().slice(offset, size, "the member").and_then(read),
+            Data::Outside => outside().and_then(|source| source.read(read)),
+            Data::Nested(at) => outside().and_then(|source| source.read(|file| read(archive::data_at(file, at)?))),
+        };
+        result.map_err(|error| error.within(format_args!("member {}", text::from_bytes(&member.name))))
+    }
+
+    /// A member's symbols; none if it is not an object, since linkers never extract such a member.
+    pub fn object(&self, number: usize) -> Result<Option<&Object>> {
+        let (member, object) = self.member(number)?;
+        object.get(|| self.source.with_open(|open| self.read_member(open, member, read_object))).map(Option::as_ref)
+    }
+
+    /// Reads every member's symbols in one go. A damaged member keeps its error for [`Self::object`].
+    pub fn read_members(&self) -> Result<()> {
+        let (members, objects) = self.listing()?;
+        if objects.iter().all(Lazy::is_read) {
+            return Ok(());
+        }
+        self.source.with_open(|open| {
+            for (member, object) in members.iter().zip(objects) {
+                let _ = object.get(|| self.read_member(open, member, read_object));
+            }
+            Ok(())
+        })
+    }
+}
+
+fn read_object(member: Region<'_>) -> Result<Option<Object>> {
+    match Format::of(member) {
+        Ok(Format::Object(_) | Format::Bitcode) => Object::read(member).map(Some),
+        Ok(Format::Linked(_) | Format::Archive) => Ok(None),
+        Err(error) if matches!(error.code, ErrorCode::NotABinary | ErrorCode::Empty) => Ok(None),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,84 @@
+//! Opens a file safely, and notices when a running build changes it.
+
+use linkcheck_formats::{Error, ErrorCode, Region, Result};
+use std::{
+    fs::{self, File, Metadata, OpenOptions},
+    os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Stamp {
+    inode: (u64, u64),
+    size: u64,
+    modified: (i64, i64),
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(status: &Metadata) -> Self {
+        Self { inode: (status.dev(), status.ino()), size: status.len(), modified: (status.mtime(), status.mtime_nsec()) }
+    }
+}
+
+/// A regular file, as it was when first seen.
+#[derive(Clone)]
+pub struct Source {
+    path: PathBuf,
+    stamp: Stamp,
+}
+
+pub struct OpenFile {
+    file: File,
+    size: u64,
+}
+
+impl OpenFile {
+    pub fn region(&self) -> Region<'_> {
+        Region::File { file: &self.file, start: 0, len: self.size }
+    }
+}
+
+impl Source {
+    /// Opens nothing, since opening a FIFO or a device has effects of its own.
+    pub fn find(path: &Path) -> Result<Self> {
+        let status = fs::metadata(path)?;
+        let other = match status.file_type() {
+            kind if kind.is_file() => return Ok(Self { path: path.to_owned(), stamp: Stamp::from(&status) }),
+            kind if kind.is_dir() => "a directory",
+            kind if kind.is_fifo() => "a FIFO",
+            _ => "a device or socket",
+        };
+        Err(Error::new(ErrorCode::NotABinary, format!("{other}, not a regular file")))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn inode(&self) -> (u64, u64) {
+        self.stamp.inode
+    }
+
+    pub fn size(&self) -> u64 {
+        self.stamp.size
+    }
+
+    /// Runs `read` on the open file. Whatever that made of it, a file that has changed is an error.
+    pub fn with_open<T>(&self, read: impl FnOnce(&OpenFile) -> Result<T>) -> Result<T> {
+        // O_NONBLOCK, in case a FIFO has taken the file's place.
+        let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(&self.path)?;
+        let open = OpenFile { file, size: self.stamp.size };
+        let result = read(&open);
+        match Stamp::from(&open.file.metadata()?) {
+            now if now == self.stamp => result,
+            now if now.inode == self.stamp.inode && now.size < self.stamp.size => {
+                Err(Error::truncated("the file shrank while it was being checked"))
+            }
+            _ => Err(Error::new(ErrorCode::Unreadable, "the file changed while it was being checked")),
+        }
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(Region<'_>) -> Result<T>) -> Result<T> {
+        self.with_open(|open| read(open.region()))
+    }
+}
