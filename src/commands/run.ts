@@ -1,9 +1,23 @@
+import type { Warning } from '../model/report';
+import type { Results } from '../model/results';
 import type { Settings } from '../model/settings';
+import { Files } from '../native/files';
+import { Session } from '../native/session';
+import type { Run } from '../run';
+import { openTargets } from '../targets';
 
-export interface Run {
-  settings: Settings;
-}
+export type { Run };
 
-export function withRun<T>(settings: Settings, work: (run: Run) => Promise<T>): Promise<T> {
-  return work({ settings });
+/** Gives a command its own store, workers and build graphs, and frees them whatever comes of it. */
+export async function withRun(settings: Settings, work: (run: Run) => Promise<Results>): Promise<Results> {
+  const warnings: Warning[] = [];
+  const warn = (warning: Warning): void => void warnings.push(warning);
+  const session = new Session(settings);
+  try {
+    const targets = openTargets({ buildDir: settings.buildDir, warn });
+    const results = await work({ settings, session, files: new Files(session), targets, warn });
+    return { ...results, warnings: [...results.warnings, ...warnings] };
+  } finally {
+    await session.close();
+  }
 }

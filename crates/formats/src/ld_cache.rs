@@ -23,7 +23,8 @@ pub fn entries(cache: &[u8]) -> Result<Vec<(String, String)>> {
     let table = skip_old_table(cache).filter(|table| table.starts_with(MAGIC));
     let table = table.ok_or_else(|| Error::malformed("not a cache that ldconfig wrote"))?;
     let count = bytes::u32_at(table, MAGIC.len()).unwrap_or_default() as usize;
-    let records = table.get(48..48 + 24 * count).ok_or_else(|| Error::truncated("the cache's entries are cut short"))?;
+    let records =
+        table.get(48..48 + 24 * count).ok_or_else(|| Error::truncated("the cache's entries are cut short"))?;
     let string = |record: &[u8], field: usize| {
         let rest = table.get(bytes::u32_at(record, field)? as usize..)?;
         bytes::c_string_at(rest.get(..MAX_PATH).unwrap_or(rest), 0).map(text::from_bytes)

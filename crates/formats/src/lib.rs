@@ -2,15 +2,15 @@
 
 pub mod archive;
 pub mod bitcode;
-mod format;
-pub mod ld_cache;
-pub mod names;
-pub mod relocatable;
-pub mod text;
 pub mod bytes;
 pub mod elf;
 mod error;
+mod format;
+pub mod ld_cache;
+pub mod names;
 mod region;
+pub mod relocatable;
+pub mod text;
 
 pub use error::{Error, ErrorCode, Result};
 pub use format::Format;

@@ -10,6 +10,8 @@ pub use bitcode::State;
 pub struct Object {
     names: Vec<u8>,
     pub symbols: Vec<Symbol>,
+    /// Whether it has a relocation that a shared library cannot hold.
+    pub needs_fixed_address: bool,
 }
 
 pub struct Symbol {
@@ -34,7 +36,9 @@ impl Object {
         let table = sections.symbol_table(elf::SHT_SYMTAB)?;
         let mut budget = NameBudget::for_table(&table.strings);
         let mut symbols = Vec::new();
-        for entry in table.entries().iter().skip(1).filter(|it| !matches!(it.st_type(), elf::STT_FILE | elf::STT_SECTION)) {
+        for entry in
+            table.entries().iter().skip(1).filter(|it| !matches!(it.st_type(), elf::STT_FILE | elf::STT_SECTION))
+        {
             let start = entry.st_name.get(LE) as usize;
             symbols.push(Symbol {
                 name: start..start + budget.name_at(&table.strings, start)?.len(),
@@ -48,7 +52,7 @@ impl Object {
                 hidden: matches!(entry.st_visibility(), elf::STV_HIDDEN | elf::STV_INTERNAL),
             });
         }
-        Ok(Self { names: table.strings.into_owned(), symbols })
+        Ok(Self { names: table.strings.into_owned(), symbols, ..Self::default() })
     }
 
     fn from_bitcode(module: bitcode::Module) -> Self {

@@ -130,7 +130,9 @@ fn interpreter(file: Region<'_>, segment: Segment) -> Result<Vec<u8>> {
     /// The kernel's own bound.
     const MAX_PATH: u64 = 4096;
     let path = file.read(segment.offset, segment.size.min(MAX_PATH), "the interpreter's path")?;
-    bytes::c_string_at(&path, 0).map(<[u8]>::to_vec).ok_or_else(|| Error::malformed("the interpreter's path has no end"))
+    bytes::c_string_at(&path, 0)
+        .map(<[u8]>::to_vec)
+        .ok_or_else(|| Error::malformed("the interpreter's path has no end"))
 }
 
 fn tags(segment: &[u8]) -> Vec<(u32, u64)> {

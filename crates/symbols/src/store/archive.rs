@@ -57,7 +57,12 @@ impl ArchiveFile {
     }
 
     /// Runs `read` on a member's bytes, wherever they are kept. An error names the member.
-    pub fn read_member<T>(&self, open: &OpenFile, member: &Member, read: impl FnOnce(Region<'_>) -> Result<T>) -> Result<T> {
+    pub fn read_member<T>(
+        &self,
+        open: &OpenFile,
+        member: &Member,
+        read: impl FnOnce(Region<'_>) -> Result<T>,
+    ) -> Result<T> {
         let outside = || {
             let directory = self.source.path().parent().unwrap_or(Path::new(""));
             Source::find(&directory.join(OsStr::from_bytes(&member.name)))

@@ -16,7 +16,11 @@ struct Stamp {
 
 impl From<&Metadata> for Stamp {
     fn from(status: &Metadata) -> Self {
-        Self { inode: (status.dev(), status.ino()), size: status.len(), modified: (status.mtime(), status.mtime_nsec()) }
+        Self {
+            inode: (status.dev(), status.ino()),
+            size: status.len(),
+            modified: (status.mtime(), status.mtime_nsec()),
+        }
     }
 }
 

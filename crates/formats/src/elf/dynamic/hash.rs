@@ -103,7 +103,9 @@ impl HashTable {
     #[inline]
     pub(super) fn may_hold(&self, key: &Key<'_>) -> bool {
         let word = self.bloom.get((key.gnu / 64) as usize & self.bloom.len().wrapping_sub(1));
-        word.is_none_or(|word| (word >> (key.gnu % 64)) & (word >> (key.gnu.wrapping_shr(self.bloom_shift) % 64)) & 1 != 0)
+        word.is_none_or(|word| {
+            (word >> (key.gnu % 64)) & (word >> (key.gnu.wrapping_shr(self.bloom_shift) % 64)) & 1 != 0
+        })
     }
 
     /// False if the hashes alone show that the file does not define the name.

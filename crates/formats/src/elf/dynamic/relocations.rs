@@ -28,7 +28,8 @@ pub fn named_symbols(file: Region<'_>, image: &Image) -> Result<Vec<Relocated>> 
         let Some(table) = image.table(file, start, WHAT)? else { continue };
         for relocation in bytes::records::<Relocation>(&read_table(table, skipped, size - skipped, WHAT)?) {
             let (index, kind) = (relocation.r_sym(LE, false), relocation.r_type(LE, false));
-            let repeats = named.last().is_some_and(|last: &Relocated| last.index == index && kind != elf::R_X86_64_COPY);
+            let repeats =
+                named.last().is_some_and(|last: &Relocated| last.index == index && kind != elf::R_X86_64_COPY);
             if index != 0 && !repeats && !matches!(kind, elf::R_X86_64_NONE | elf::R_X86_64_RELATIVE) {
                 named.push(Relocated { index, copy: kind == elf::R_X86_64_COPY });
             }

@@ -43,6 +43,9 @@ impl Strings {
 
     /// Whether the string at `offset` is `name`.
     pub fn holds(&self, offset: u32, name: &[u8]) -> bool {
-        self.0.get(offset as usize..).and_then(|rest| rest.strip_prefix(name)).is_some_and(|end| end.first() == Some(&0))
+        self.0
+            .get(offset as usize..)
+            .and_then(|rest| rest.strip_prefix(name))
+            .is_some_and(|end| end.first() == Some(&0))
     }
 }
