@@ -34,3 +34,9 @@ export function compareText(a: string, b: string): number {
 export function append<T>(list: T[], items: Iterable<T>): void {
   for (const item of items) list.push(item);
 }
+
+/** Computes its value on the first call, and keeps it. */
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | null = null;
+  return () => (result ??= { value: compute() }).value;
+}

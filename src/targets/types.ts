@@ -8,6 +8,18 @@ export interface Target {
   tree: string | null;
   /** `Debug`, `Release` and so on, where one tree holds several. */
   configuration: string | null;
+  /** Set where an installed CMake package imports it. */
+  imported?: CMakeImport;
+  /** Set where the name is a pkg-config module's. */
+  pkgConfig?: true;
+}
+
+/** How a project comes by an imported target. */
+export interface CMakeImport {
+  package: string;
+  configFile: string;
+  /** Those that `find_package` must ask for; null where the Config file does not tell. */
+  components: string[] | null;
 }
 
 /** A library that a fix adds to a link. */
@@ -26,7 +38,7 @@ export interface StaleObject {
 
 /** The way back from files to build targets. It reads each graph once, on first need, and never throws. */
 export interface Targets {
-  /** The root of the build tree that a file lies in or is built by. It reads no graph. */
+  /** The root of the build tree that a file lies in or is built by. It reads a graph only for a file outside all trees. */
   treeOf(path: string): string | null;
   /** The target that builds a library, program or object, or that an installed package imports it as. */
   targetOf(path: string): Target | null;

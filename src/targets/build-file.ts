@@ -1,0 +1,87 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { LinkcheckError } from '../model/errors';
+import { memo } from '../support/collections';
+import { isWithin, pathFromBytes, readBytesOrNull, realPath, statOrNull } from '../support/paths';
+
+const MAX_FILE_BYTES = 500 * 2 ** 20;
+
+export function damaged(path: string, reason: string): LinkcheckError {
+  return new LinkcheckError('malformed', reason, path);
+}
+
+/** The text of a file that the build system always writes. */
+export function readBuildFile(path: string): string {
+  if ((statOrNull(path)?.size ?? 0) > MAX_FILE_BYTES) {
+    throw new LinkcheckError('limit-exceeded', 'larger than 500 MiB', path);
+  }
+  const bytes = readBytesOrNull(path);
+  if (!bytes) throw new LinkcheckError('unreadable', 'missing or unreadable', path);
+  if (bytes.includes(0)) throw damaged(path, 'not a text file');
+  return pathFromBytes(bytes);
+}
+
+/** A JSON value whose accessors throw an error that names the file where it has another shape. */
+export class Json {
+  private constructor(
+    private readonly path: string,
+    private readonly value: unknown,
+  ) {}
+
+  static read(path: string): Json {
+    const text = readBuildFile(path);
+    try {
+      return new Json(path, JSON.parse(text));
+    } catch {
+      throw damaged(path, 'not valid JSON');
+    }
+  }
+
+  get exists(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  at(key: string | number): Json {
+    return new Json(this.path, this.exists ? (this.value as Record<string, unknown>)[key] : undefined);
+  }
+
+  items(): Json[] {
+    if (!Array.isArray(this.value)) throw damaged(this.path, 'a list is missing');
+    return this.value.map((item) => new Json(this.path, item));
+  }
+
+  text(): string {
+    if (typeof this.value !== 'string') throw damaged(this.path, 'a string is missing');
+    return this.value;
+  }
+
+  number(): number {
+    if (typeof this.value !== 'number') throw damaged(this.path, 'a number is missing');
+    return this.value;
+  }
+}
+
+/** Turns the paths in build files into real ones, though the tree was configured through a symlink or since moved. */
+export class TreePaths {
+  private readonly realDirectories = new Map<string, string>();
+
+  constructor(
+    readonly root: string,
+    private readonly recordedRoot = root,
+  ) {}
+
+  resolve(path: string, directory = this.root): string {
+    const absolute = resolve(directory, path);
+    if (!isWithin(absolute, this.recordedRoot) || isWithin(absolute, this.root)) return absolute;
+    return this.root + absolute.slice(this.recordedRoot.length);
+  }
+
+  /** As `resolve`, for a file whose directory may be a symlink. */
+  output(path: string, directory = this.root): string {
+    const absolute = this.resolve(path, directory);
+    const parent = dirname(absolute);
+    return join(
+      memo(this.realDirectories, parent, () => realPath(parent)),
+      basename(absolute),
+    );
+  }
+}

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { LinkcheckError } from '../../model/errors';
+import { isFile, isWithin } from '../../support/paths';
+import { TreePaths } from '../build-file';
+import type { Attempt, BuildGraph, BuildSystem } from '../build-system';
+import { dependencyPath } from '../dependency-path';
+import { readCache } from './cache';
+import { Editor } from './edit';
+import { MakefilesProject } from './makefiles';
+import { readNinjaProject } from './ninja';
+import type { CMakeTarget, Project } from './project';
+import { Sources } from './sources';
+
+export const cmake: BuildSystem = {
+  isRoot: (directory) => isFile(join(directory, 'CMakeCache.txt')),
+  outputDirectories: (root) => [root],
+  workArea: /(?:^|\/)CMakeFiles\//,
+  scratchArea: /(?:^|\/)CMakeFiles\/(?![^/]+\.dir\/)/,
+  read,
+};
+
+function read(root: string, attempt: Attempt): BuildGraph {
+  const cache = readCache(root);
+  const project = readProject(root, cache, attempt);
+  const editor = new Editor(project, new Sources(cache, () => project.listfiles()), attempt);
+  return {
+    targetOf: (path) => project.targetOf(path),
+    outsideOutputs: () => project.targets().flatMap(({ output }) => (output && !isWithin(output, root) ? output : [])),
+    inputsOf: (object) => project.inputsOf(object),
+    cycle,
+    edit: (user: CMakeTarget, additions) => editor.edit(user, additions),
+  };
+}
+
+function readProject(root: string, cache: Map<string, string>, attempt: Attempt): Project {
+  const generator = cache.get('CMAKE_GENERATOR') ?? '';
+  const paths = new TreePaths(root, cache.get('CMAKE_CACHEFILE_DIR'));
+  if (generator.startsWith('Ninja')) return readNinjaProject(paths, cache, attempt);
+  if (generator.endsWith('Makefiles')) return new MakefilesProject(paths);
+  throw new LinkcheckError('unsupported', `written for the ${generator} generator`, join(root, 'CMakeCache.txt'));
+}
+
+/** CMake allows a cycle only among static libraries. */
+function cycle(user: CMakeTarget, provider: CMakeTarget): string[] | null {
+  const path = dependencyPath(provider, user, (target) => target.dependencies());
+  return path?.between.some(({ kind }) => kind !== 'static') ? path.chain.map(({ name }) => name) : null;
+}

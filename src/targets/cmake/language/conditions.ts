@@ -1,0 +1,84 @@
+import { isDirectory } from '../../../support/paths';
+import { isKnown, splitList, unknown, type Scope } from './scope';
+import type { Argument } from './syntax';
+
+/** Null where only running CMake would tell. */
+export type Truth = boolean | null;
+
+const TRUE = /^(?:ON|YES|TRUE|Y|0*[1-9]\d*)$/i;
+const FALSE = /^(?:0+|OFF|NO|FALSE|N|IGNORE|(?:.*-)?NOTFOUND|)$/i;
+const MAX_WORDS = 1000;
+
+/** What conditions ask about, other than variables. */
+export interface World {
+  isTarget(name: string): Truth;
+  exists(path: string): boolean;
+}
+
+/** Evaluates the arguments of an `if()`. As in CMake, AND and OR bind alike, from the left. */
+export function evaluateCondition(args: Argument[], scope: Scope, world: World): Truth {
+  const words = args.flatMap((argument) => scope.expand(argument).map((text) => ({ ...argument, text })));
+  if (words.length > MAX_WORDS) return null;
+  const peek = (): string | null => (words[0]?.form === 'bare' ? words[0].text : null);
+
+  function sequence(): Truth {
+    let truth = term();
+    for (let operator = peek(); operator === 'AND' || operator === 'OR'; operator = peek()) {
+      words.shift();
+      const decisive = operator === 'OR';
+      const right = term();
+      truth = truth === decisive || right === decisive ? decisive : truth === null ? null : right;
+    }
+    return truth;
+  }
+
+  function term(): Truth {
+    const first = peek();
+    if (first === 'NOT' || first === '(') {
+      words.shift();
+      const truth = first === 'NOT' ? term() : sequence();
+      if (first === '(') words.shift();
+      return first === '(' || truth === null ? truth : !truth;
+    }
+    const operands: Argument[] = [];
+    while (words.length > 0 && !/^(?:AND|OR|\))$/.test(peek() ?? '')) operands.push(...words.splice(0, 1));
+    return test(operands, scope, world);
+  }
+
+  const truth = sequence();
+  return words.length === 0 ? truth : null;
+}
+
+function test(operands: Argument[], scope: Scope, world: World): Truth {
+  const [first, second, third] = operands;
+  if (operands.length > 3 || !operands.every(({ text }) => isKnown(text))) return null;
+  if (!first) return false;
+  if (!second) return truthOf(first, scope);
+  if (third) return compare(valueOf(first, scope), second.text, third, scope);
+  if (first.text === 'TARGET') return world.isTarget(second.text);
+  if (first.text === 'EXISTS') return world.exists(second.text);
+  if (first.text === 'IS_DIRECTORY') return isDirectory(second.text);
+  const value = scope.get(second.text);
+  return first.text === 'DEFINED' && isKnown(value) ? value !== '' : null;
+}
+
+function truthOf({ text, form }: Argument, scope: Scope): Truth {
+  if (TRUE.test(text)) return true;
+  if (FALSE.test(text) || form !== 'bare') return false;
+  const value = scope.get(text);
+  return isKnown(value) ? !FALSE.test(value) : null;
+}
+
+/** A bare word may be a variable's name. */
+function valueOf({ text, form }: Argument, scope: Scope): string {
+  if (form !== 'bare' || !/^[A-Za-z_]/.test(text)) return text;
+  return scope.has(text) ? scope.get(text) : unknown(text);
+}
+
+function compare(left: string, operator: string, operand: Argument, scope: Scope): Truth {
+  const right = operator === 'IN_LIST' ? scope.get(operand.text) : valueOf(operand, scope);
+  if (!isKnown(left) || !isKnown(right)) return null;
+  if (operator === 'STREQUAL') return left === right;
+  if (operator === 'IN_LIST') return splitList(right).includes(left);
+  return operator === 'EQUAL' ? Number(left) === Number(right) : null;
+}

@@ -1,0 +1,159 @@
+// An installed CMake package is a Config file, which usually includes generated export files. Those declare
+// imported targets, and give each its file and link interface as properties.
+
+import { dirname, join, resolve } from 'node:path';
+import { once, unique } from '../../support/collections';
+import { isFile, namesIn, readTextOrNull, statOrNull } from '../../support/paths';
+import { Interpreter, Listfiles, topContext, type Context, type Observer } from '../cmake/language/interpreter';
+import { isKnown } from '../cmake/language/scope';
+import type { Command } from '../cmake/language/syntax';
+import type { ConfigFile } from './layout';
+
+export interface ImportedTarget {
+  name: string;
+  /** `STATIC`, `SHARED`, `INTERFACE`, `EXECUTABLE` and so on. */
+  type: string;
+  properties: Map<string, string>;
+  /** The command that declares it. */
+  declaration: { file: string; line: number } | null;
+}
+
+/** A command that matters to a package's user, and whether CMake is sure to reach it. */
+export interface Event {
+  command: Command;
+  args: string[];
+  certain: boolean;
+}
+
+/** What `find_package` would come to, as far as reading the files tells. */
+export class PackageReading implements Observer {
+  readonly targets = new Map<string, ImportedTarget>();
+  readonly includedFiles = new Set<string>();
+  /** The files that it includes, or looks for, if they are there. */
+  readonly testedFiles = new Set<string>();
+  /** Each `include` of a file that is not there; its one argument is the path. */
+  readonly missingIncludes: Event[] = [];
+  /** Each `find_package` and `find_dependency`. */
+  readonly dependencies: Event[] = [];
+  readonly fatalErrors: Event[] = [];
+  private readonly ownNames = once(() => new Set(exportFilesOf(this.config).flatMap(declaredNames)));
+  private readonly interpreter: Interpreter;
+  private readonly context: Context;
+
+  constructor(
+    private readonly config: ConfigFile,
+    components: string[],
+    files = new Listfiles(),
+  ) {
+    const { name } = config;
+    this.interpreter = new Interpreter(this, files);
+    this.context = topContext([
+      ['CMAKE_FIND_PACKAGE_NAME', name],
+      [`${name}_DIR`, dirname(config.path)],
+      [`${name}_FIND_COMPONENTS`, components.join(';')],
+      ...components.map((component) => [`${name}_FIND_REQUIRED_${component}`, '1'] as const),
+    ]);
+  }
+
+  /** Follows the Config file, or another file of the package. */
+  read(file = this.config.path, context = this.context): this {
+    this.includedFiles.add(file);
+    this.interpreter.include(file, context);
+    return this;
+  }
+
+  /** The value that a variable is left with, if it is known. */
+  variable(name: string): string | null {
+    const value = this.context.scope.get(name);
+    return isKnown(value) ? value : null;
+  }
+
+  isTarget(name: string): boolean | null {
+    return this.targets.has(name) || (this.isOwnName(name) ? false : null);
+  }
+
+  exists(path: string): boolean {
+    this.testedFiles.add(path);
+    return statOrNull(path) !== null;
+  }
+
+  observe(command: Command, args: string[], context: Context): void {
+    const event = { command, args, certain: context.certain };
+    const [first = ''] = args;
+    if (command.name === 'add_library' || command.name === 'add_executable') this.declare(command, args);
+    else if (command.name === 'set_target_properties') this.setProperties(args);
+    else if (command.name === 'set_property' && first === 'TARGET') this.setProperty(args.slice(1));
+    else if (command.name === 'target_link_libraries') this.addLinks(args);
+    else if (command.name === 'include') this.include(event, context);
+    else if (command.name === 'find_package' || command.name === 'find_dependency') this.dependencies.push(event);
+    else if (command.name === 'message' && /^(?:FATAL|SEND)_ERROR$/.test(first)) this.fatalErrors.push(event);
+  }
+
+  /** A name that none of the package's files declares may come from a dependency. */
+  private isOwnName(name: string): boolean {
+    return this.dependencies.length === 0 || this.ownNames().has(name);
+  }
+
+  private declare({ name: command, file, line }: Command, [name = '', ...words]: string[]): void {
+    const [kind = '', aliased = ''] = words;
+    if (!isKnown(name) || !(words.includes('IMPORTED') || kind === 'ALIAS')) return;
+    const type = kind === 'ALIAS' ? 'INTERFACE' : command === 'add_executable' ? 'EXECUTABLE' : kind;
+    const properties = new Map(kind === 'ALIAS' ? [['INTERFACE_LINK_LIBRARIES', aliased]] : []);
+    this.targets.set(name, { name, type, properties, declaration: { file, line } });
+  }
+
+  private setProperties(args: string[]): void {
+    const split = args.indexOf('PROPERTIES');
+    for (const name of args.slice(0, split)) {
+      const properties = this.targets.get(name)?.properties;
+      for (let index = split + 1; index < args.length; index += 2) {
+        properties?.set(args[index] ?? '', args[index + 1] ?? '');
+      }
+    }
+  }
+
+  private setProperty(args: string[]): void {
+    const split = args.indexOf('PROPERTY');
+    const [property = '', ...values] = args.slice(split + 1);
+    for (const name of args.slice(0, split)) {
+      const properties = this.targets.get(name)?.properties;
+      const earlier = args.includes('APPEND') ? (properties?.get(property) ?? []) : [];
+      properties?.set(property, [earlier, values].flat().join(';'));
+    }
+  }
+
+  private addLinks([name = '', , ...items]: string[]): void {
+    this.setProperty([name, 'APPEND', 'PROPERTY', 'INTERFACE_LINK_LIBRARIES', ...items]);
+  }
+
+  /** A relative name is one of CMake's modules, which say nothing about this package. */
+  private include(event: Event, context: Context): void {
+    const [name = ''] = event.args;
+    if (!name.startsWith('/') || !isKnown(name)) return;
+    const path = resolve(name);
+    if (isFile(path)) this.read(path, context);
+    else if (event.args.includes('OPTIONAL')) this.testedFiles.add(path);
+    else this.missingIncludes.push({ ...event, args: [path] });
+  }
+}
+
+function declaredNames(file: string): string[] {
+  const declarations = (readTextOrNull(file) ?? '').matchAll(/^add_(?:library|executable)\((\S+) [A-Z ]*IMPORTED/gm);
+  return [...declarations].map(([, name = '']) => name);
+}
+
+/** The generated export files beside a Config file, itself included, whether or not it reads them. */
+export function exportFilesOf(config: ConfigFile): string[] {
+  const directory = dirname(config.path);
+  const files = namesIn(directory).flatMap((name) => (name.endsWith('.cmake') ? join(directory, name) : []));
+  return files.filter((file) => /^# Create imported target /m.test(readTextOrNull(file) ?? ''));
+}
+
+/** A target's files, one for each configuration. */
+export function locationsOf({ properties }: ImportedTarget): string[] {
+  const entries = [...properties].filter(([name]) => /^IMPORTED_(?:LOCATION|OBJECTS)(?:_|$)/.test(name));
+  const paths = entries
+    .flatMap(([, value]) => value.split(';'))
+    .filter((path) => isKnown(path) && path.startsWith('/'));
+  return unique(paths.map((path) => resolve(path)));
+}

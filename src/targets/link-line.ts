@@ -1,0 +1,33 @@
+import { basename } from 'node:path';
+import { realPath } from '../support/paths';
+
+export const OBJECT_NAME = /\.(?:o|obj)$/;
+const LIBRARY_NAME = /\.(?:a|lo|so(?:\.[\w.-]+)?)$/;
+
+/** Splits a command as a POSIX shell does, without expanding anything. */
+export function shellWords(command: string): string[] {
+  const words = command.match(/(?:[^\s'"\\]+|\\[^]|'[^']*'|"(?:[^"\\]+|\\[^])*(?:"|$))+/g) ?? [];
+  const unquote = (_: string, escaped?: string, single?: string, double?: string): string =>
+    escaped ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '';
+  return words.map((word) => word.replace(/\\([^])|'([^']*)'|"((?:[^"\\]|\\[^])*)"/g, unquote));
+}
+
+/** The `-l` flags and library paths among a link's arguments. */
+export function librariesIn(words: string[], toPath: (word: string) => string): string[] {
+  return words
+    .flatMap((word) => (word.startsWith('-Wl,') ? word.split(',').filter((part) => part.startsWith('-l')) : word))
+    .filter((word) => (word.startsWith('-') ? word.startsWith('-l') : LIBRARY_NAME.test(word)))
+    .map((word) => (word.startsWith('-') ? word : toPath(word)));
+}
+
+/** `z` for `libz.so.1.2` and for `libz.a`. */
+export function libraryStem(path: string): string {
+  return basename(path).replace(LIBRARY_NAME, '').replace(/^lib/, '');
+}
+
+/** Whether an entry of `librariesIn` stands for the library at `path`. */
+export function namesLibrary(entry: string, path: string): boolean {
+  if (entry.startsWith('-l:')) return entry.slice(3) === basename(path);
+  if (entry.startsWith('-l')) return entry.slice(2) === libraryStem(path);
+  return entry === path || (libraryStem(entry) === libraryStem(path) && realPath(entry) === realPath(path));
+}
