@@ -2,5 +2,6 @@
 
 /// A normal form in which the spellings of one symbol are equal.
 pub fn comparable(demangled: &str) -> String {
-    demangled.replace("decltype(nullptr)", "std::nullptr_t").replace(' ', "")
+    let rust = super::rust::finish_legacy(demangled);
+    rust.as_deref().unwrap_or(demangled).replace("decltype(nullptr)", "std::nullptr_t").replace(' ', "")
 }

@@ -2,22 +2,23 @@
 
 mod comparable;
 mod identifiers;
+mod itanium;
+mod limits;
 mod outline;
+mod rust;
 mod special;
 mod text;
 
 pub use comparable::comparable;
 pub use identifiers::spelled_identifiers;
+pub use limits::{MAX_DEPTH, MAX_EXPANSION, MAX_MANGLED_LENGTH};
 pub use outline::{Outline, outline};
 
-/// The C++ or Rust name as the GNU linker prints it.
+/// The C++ or Rust name as the linker prints it. None for any other name, and for one past the limits.
 pub fn demangle(name: &[u8]) -> Option<String> {
-    if !name.starts_with(b"_Z") {
+    if !name.starts_with(b"_") || name.len() > MAX_MANGLED_LENGTH {
         return None;
     }
-    let text = cpp_demangle::Symbol::new(name).ok()?.demangle().ok()?;
-    Some(match text.strip_prefix("{vtable(").and_then(|rest| rest.strip_suffix(")}")) {
-        Some(class) => format!("vtable for {class}"),
-        None => text,
-    })
+    let name = str::from_utf8(name).ok()?;
+    rust::demangle(name).or_else(|| itanium::demangle(name))
 }
