@@ -54,17 +54,17 @@ pub fn outline(demangled: &str) -> Outline {
 }
 
 /// Drops a trailing `requires` clause or `[enable_if:...]` attribute.
-pub(super) fn without_constraints(text: &str) -> &str {
+fn without_constraints(text: &str) -> &str {
+    let begins_constraint = |index| {
+        [" requires ", " [enable_if:"].iter().any(|it| tail(text, index).starts_with(it))
+            && through_parameters(head(text, index)).is_some()
+    };
     let mut depth = 0_isize;
     for (index, byte) in text.bytes().enumerate() {
         match byte {
             b'(' | b'{' => depth += 1,
             b')' | b'}' => depth -= 1,
-            b' ' if depth == 0 && [" requires ", " [enable_if:"].iter().any(|it| tail(text, index).starts_with(it)) => {
-                if through_parameters(head(text, index)).is_some() {
-                    return head(text, index);
-                }
-            }
+            b' ' if depth == 0 && begins_constraint(index) => return head(text, index),
             _ => {}
         }
     }
@@ -106,7 +106,7 @@ fn conversion_start(masked: &str) -> Option<usize> {
 }
 
 /// The components of the qualified name that ends the masked text, outermost first.
-pub(super) fn components(masked: &str) -> Vec<Range<usize>> {
+fn components(masked: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut end = masked.len();
     let mut start = conversion_start(masked).unwrap_or_else(|| component_start(masked));

@@ -116,6 +116,15 @@ pub fn through_parameters(masked: &str) -> Option<&str> {
     rest.ends_with(')').then_some(rest)
 }
 
+/// The text after the qualifiers of a member function that it begins with.
+pub fn after_qualifiers(text: &str) -> &str {
+    let mut rest = text;
+    while let Some(shorter) = QUALIFIERS.iter().find_map(|word| rest.trim_start().strip_prefix(word)) {
+        rest = shorter;
+    }
+    rest
+}
+
 pub fn head(text: &str, end: usize) -> &str {
     text.get(..end).unwrap_or_default()
 }
