@@ -11,9 +11,19 @@ const MAX_EXPANSION: usize = 16;
 
 pub struct NameBudget(usize);
 
+fn overspent() -> Error {
+    Error::limit_exceeded("the names add up to more than 16 times their string table")
+}
+
 impl NameBudget {
     pub fn for_table(table: &[u8]) -> Self {
         Self(table.len().saturating_mul(MAX_EXPANSION).saturating_add(4 * MAX_NAME))
+    }
+
+    /// Counts a name that was found by other means.
+    pub fn spend(&mut self, length: usize) -> Result<()> {
+        self.0 = self.0.checked_sub(length).ok_or_else(overspent)?;
+        Ok(())
     }
 
     /// The NUL-terminated name at `offset`.
@@ -25,7 +35,7 @@ impl NameBudget {
         name.ok_or_else(|| match reach.len() {
             length if length == rest.len() => Error::malformed("a name lies outside the string table"),
             length if length > MAX_NAME => Error::limit_exceeded("a name is longer than 1 MiB"),
-            _ => Error::limit_exceeded("the names add up to more than 16 times their string table"),
+            _ => overspent(),
         })
     }
 }

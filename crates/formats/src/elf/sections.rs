@@ -27,7 +27,7 @@ pub struct Section<'s> {
     pub link: u32,
     pub info: u32,
     pub size: u64,
-    offset: u64,
+    pub offset: u64,
 }
 
 impl Section<'_> {
@@ -63,6 +63,11 @@ impl<'a> Sections<'a> {
             sections.names = sections.data(&sections.get(names_index)?)?;
         }
         Ok(sections)
+    }
+
+    /// The table of section names.
+    pub fn names(&self) -> &[u8] {
+        &self.names
     }
 
     fn raw(&self) -> &[RawSection] {
@@ -104,6 +109,29 @@ impl<'a> Sections<'a> {
 
     pub fn data(&self, section: &Section<'_>) -> Result<Cow<'a, [u8]>> {
         self.region(section)?.read_all("a section")
+    }
+
+    /// Visits the data of many sections, with one read for each run of neighbours.
+    pub fn for_each_data<'s>(
+        &self,
+        sections: &[Section<'s>],
+        mut visit: impl FnMut(&Section<'s>, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        const MAX_GAP: u64 = 4096;
+        let total = sections.iter().try_fold(0, |sum: u64, it| self.region(it).map(|data| sum + data.len()))?;
+        if total > self.file.len() {
+            return Err(Error::malformed("the sections overlap"));
+        }
+        let end = |section: &Section<'_>| section.offset.saturating_add(section.size);
+        for run in sections.chunk_by(|a, b| b.offset.checked_sub(end(a)).is_some_and(|gap| gap <= MAX_GAP)) {
+            let Some((first, last)) = run.first().zip(run.last()) else { continue };
+            let bytes = self.file.read(first.offset, end(last) - first.offset, "a section")?;
+            for section in run {
+                let range = (section.offset - first.offset) as usize..(end(section) - first.offset) as usize;
+                visit(section, bytes.get(range).unwrap_or_default())?;
+            }
+        }
+        Ok(())
     }
 
     /// The table of the given kind, `SHT_SYMTAB` or `SHT_DYNSYM`; an empty one if the file has none.
