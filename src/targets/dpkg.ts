@@ -7,34 +7,41 @@ import { namesIn, readBytesOrNull, realPath } from '../support/paths';
 import { libraryStem } from './link-line';
 
 const PACKAGED = /^\/(?:usr\/(?!local\/)|lib|s?bin\/|opt\/)/;
+/** Past this many files, searching a list for their directories is quicker than searching it for each. */
+const FEW_FILES = 16;
 
 export class DebianPackages {
   private readonly owners = new Map<string, string | null>();
-  private readonly lists = new Map<string, string>();
+  private readonly lists = new Map<string, Buffer | null>();
 
   constructor(private readonly database = '/var/lib/dpkg/info') {}
 
   packagesOf(paths: string[]): Map<string, string> {
-    const unknown = unique(paths).filter((path) => !this.owners.has(path));
-    for (const path of unknown) this.owners.set(path, null);
-    this.search(unknown, (path) => join(realPath(dirname(path)), basename(path)));
+    const pending = unique(paths).filter((path) => !this.owners.has(path));
+    for (const path of pending) this.owners.set(path, null);
+    this.search(groupBy(pending, (path) => join(realPath(dirname(path)), basename(path))));
     // A link that ldconfig or update-alternatives made is in no list, but the file behind it is.
-    this.search(
-      unknown.filter((path) => this.owners.get(path) === null),
-      realPath,
-    );
-    return new Map(paths.flatMap((path) => [this.owners.get(path) ?? []].flat().map((name) => [path, name] as const)));
+    const links = pending.filter((path) => this.owners.get(path) === null && realPath(path) !== path);
+    this.search(groupBy(links, realPath));
+
+    const found = new Map<string, string>();
+    for (const path of paths) {
+      const owner = this.owners.get(path);
+      if (owner) found.set(path, owner);
+    }
+    return found;
   }
 
-  private search(paths: string[], locate: (path: string) => string): void {
-    const wanted = groupBy(paths, (path) => withoutUsr(locate(path)));
-    for (const [key, [path = '']] of wanted) if (!PACKAGED.test(locate(path))) wanted.delete(key);
+  /** `files` holds, for each file to look for, the paths that were asked about. */
+  private search(files: Map<string, string[]>): void {
+    const packaged = [...files].filter(([file]) => PACKAGED.test(file));
+    const wanted = new Map(packaged.map(([file, paths]) => [withoutUsr(file), paths]));
     if (wanted.size === 0) return;
-    const directories = unique([...wanted.keys()].map(dirname)).map((directory) => `${directory}/`);
-    for (const list of this.listsByLikelihood(paths)) {
-      const text = memo(this.lists, list, () => readBytesOrNull(join(this.database, list))?.toString() ?? '');
-      for (const line of directories.flatMap((directory) => linesContaining(text, directory))) {
-        const key = withoutUsr(line);
+    const keys = [...wanted.keys()];
+    const needles = unique(keys.map((key) => (keys.length > FEW_FILES ? `${dirname(key)}/` : basename(key))));
+    for (const list of this.listsByLikelihood(keys)) {
+      const bytes = memo(this.lists, list, () => readBytesOrNull(`${this.database}/${list}`));
+      for (const key of bytes ? needles.flatMap((needle) => linesContaining(bytes, needle)).map(withoutUsr) : []) {
         for (const path of wanted.get(key) ?? []) this.owners.set(path, list.replace(/(?::[^:]*)?\.list$/, ''));
         wanted.delete(key);
       }
@@ -42,12 +49,13 @@ export class DebianPackages {
     }
   }
 
-  /** A library's package usually has its stem in its name, and nearly always an architecture after it. */
-  private listsByLikelihood(paths: string[]): string[] {
+  /** A library's package is usually named after it or is the toolchain's, and nearly always has an architecture. */
+  private listsByLikelihood(paths: string[]): Set<string> {
     const lists = namesIn(this.database).filter((name) => name.endsWith('.list'));
     const stems = unique(paths.map((path) => /^[a-z]{1,4}/.exec(libraryStem(path).toLowerCase())?.[0] ?? 'lib'));
-    const isNamed = (list: string): boolean => stems.some((stem) => list.replace(/^lib/, '').startsWith(stem));
-    return unique([...lists.filter(isNamed), ...lists.filter((list) => list.includes(':')), ...lists]);
+    const matching = (pattern: RegExp): string[] => lists.filter((list) => pattern.test(list));
+    const named = matching(new RegExp(`^(?:lib)?(?:${stems.join('|')})`));
+    return new Set([...matching(/^lib(?:c6|gcc)/), ...named, ...matching(/:/), ...lists]);
   }
 }
 
@@ -56,13 +64,13 @@ function withoutUsr(path: string): string {
   return path.replace(/^\/usr(?=\/(?:lib|s?bin))/, '');
 }
 
-function linesContaining(text: string, part: string): string[] {
+function linesContaining(bytes: Buffer, part: string): string[] {
   const lines: string[] = [];
-  for (let at = text.indexOf(part); at >= 0;) {
-    const end = text.indexOf('\n', at);
+  for (let at = bytes.indexOf(part); at >= 0;) {
+    const end = bytes.indexOf(0x0a, at);
     if (end < 0) break;
-    lines.push(text.slice(text.lastIndexOf('\n', at) + 1, end));
-    at = text.indexOf(part, end);
+    lines.push(bytes.toString('utf8', bytes.lastIndexOf(0x0a, at) + 1, end));
+    at = bytes.indexOf(part, end + 1);
   }
   return lines;
 }

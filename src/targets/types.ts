@@ -8,8 +8,8 @@ export interface Target {
   tree: string | null;
   /** `Debug`, `Release` and so on, where one tree holds several. */
   configuration: string | null;
-  /** Set where an installed CMake package imports it. */
-  imported?: CMakeImport;
+  /** Set where an installed CMake package imports it. The answer is null where no Config file is sure to. */
+  imported?: () => CMakeImport | null;
   /** Set where the name is a pkg-config module's. */
   pkgConfig?: true;
 }
@@ -18,8 +18,8 @@ export interface Target {
 export interface CMakeImport {
   package: string;
   configFile: string;
-  /** Those that `find_package` must ask for; null where the Config file does not tell. */
-  components: string[] | null;
+  /** Those that `find_package` must ask for. */
+  components: string[];
 }
 
 /** A library that a fix adds to a link. */

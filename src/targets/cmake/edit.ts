@@ -50,17 +50,17 @@ export class Editor {
 
   private itemFor({ target, flag }: Addition, user: CMakeTarget, facts: SourceFacts): LinkItem {
     if (target?.tree === user.tree) return { name: target.name };
-    const imported = target?.imported && this.importedItem(target.name, target.imported, flag, facts);
+    const from = target?.imported?.();
+    const imported = target && from && this.importedItem(target.name, from, flag, facts);
     const module = target?.pkgConfig ? facts.pkgConfigTargets.get(target.name) : undefined;
     return imported ?? { name: module ?? this.plainName(flag) };
   }
 
   private importedItem(name: string, from: CMakeImport, flag: string, facts: SourceFacts): LinkItem | null {
-    if (from.components === null) return null;
     const directory = dirname(from.configFile);
     const cached = this.sources.cache.get(`${from.package}_DIR`);
     const isFound = cached !== undefined && realPath(cached) === realPath(directory);
-    const covers = (args: string[]): boolean => from.components?.every((part) => args.includes(part)) ?? false;
+    const covers = (args: string[]): boolean => from.components.every((part) => args.includes(part));
     if (isFound && facts.foundPackages.some((args) => args[0] === from.package && covers(args))) return { name };
     // A system library needs no package, and a project that has found another copy would keep to that one.
     if (!isFound && (flag.startsWith('-') || (cached !== undefined && !cached.endsWith('NOTFOUND')))) return null;

@@ -4,7 +4,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { once, unique } from '../../support/collections';
 import { isFile, namesIn, readTextOrNull, statOrNull } from '../../support/paths';
-import { Interpreter, Listfiles, topContext, type Context, type Observer } from '../cmake/language/interpreter';
+import { Interpreter, topContext, type Context, type Observer } from '../cmake/language/interpreter';
 import { isKnown } from '../cmake/language/scope';
 import type { Command } from '../cmake/language/syntax';
 import type { ConfigFile } from './layout';
@@ -43,10 +43,9 @@ export class PackageReading implements Observer {
   constructor(
     private readonly config: ConfigFile,
     components: string[],
-    files = new Listfiles(),
   ) {
     const { name } = config;
-    this.interpreter = new Interpreter(this, files);
+    this.interpreter = new Interpreter(this);
     this.context = topContext([
       ['CMAKE_FIND_PACKAGE_NAME', name],
       [`${name}_DIR`, dirname(config.path)],

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import type { Listfiles } from '../cmake/language/interpreter';
 import { PackageReading, exportFilesOf } from './cmake-package';
 import type { ConfigFile } from './layout';
 
@@ -9,8 +8,8 @@ const PLACEHOLDER = 'LinkcheckComponent';
  * The export file of each component, for a Config file that includes one file per requested component.
  * Asking for a made-up component shows how it spells their names.
  */
-export function componentFiles(config: ConfigFile, files?: Listfiles): Map<string, string> {
-  const { missingIncludes, testedFiles } = new PackageReading(config, [PLACEHOLDER], files).read();
+export function componentFiles(config: ConfigFile): Map<string, string> {
+  const { missingIncludes, testedFiles } = new PackageReading(config, [PLACEHOLDER]).read();
   const paths = [...missingIncludes.flatMap(({ args }) => args), ...testedFiles];
   const [before = '', after] = basename(paths.find((path) => basename(path).includes(PLACEHOLDER)) ?? '').split(
     PLACEHOLDER,

@@ -1,17 +1,14 @@
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { memo, once } from '../../support/collections';
-import { namesIn, readTextOrNull, realPath } from '../../support/paths';
+import { readTextOrNull, realPath } from '../../support/paths';
 import type { Attempt } from '../build-system';
-import { Listfiles } from '../cmake/language/interpreter';
 import { libraryStem } from '../link-line';
-import type { Target } from '../types';
-import { PackageReading, exportFilesOf, locationsOf } from './cmake-package';
+import type { CMakeImport, Target } from '../types';
+import { PackageReading, locationsOf } from './cmake-package';
 import { componentFiles } from './components';
-import { configFilesIn, isSystemPrefix, prefixOf, type ConfigFile } from './layout';
+import { ExportIndex, type Export } from './export-index';
+import { configFilesOf, isSystemPrefix, prefixOf, unusualPackageDirectories, usualPackageDirectories } from './layout';
 import { modulesByLibrary } from './pkg-config';
-
-/** A library's or object's name at the end of a path in CMake code. */
-const MENTION = /\/([^/"\s;]+\.(?:a|o|so(?:\.[\w.-]+)?))[";\s)]/g;
 
 /** Names the libraries that installed packages import. It only reads their files, and runs none. */
 export class InstalledTargets {
@@ -26,72 +23,66 @@ export class InstalledTargets {
       const root = prefixOf(realPath(directory));
       return memo(this.prefixes, root, () => new Prefix(root, this.attempt));
     });
-    return prefix.importedAs(path) ?? prefix.moduleOf(path);
+    return prefix.targetOf(path);
   }
 }
 
+/** Each source of names costs more than the one before, and is read only once that has failed. */
 class Prefix {
-  private readonly targetsByConfig = new Map<ConfigFile, Map<string, Target> | null>();
+  private readonly imports = new Map<string, CMakeImport | null>();
+  private readonly usualDirectories = once(() => usualPackageDirectories(this.root));
+  private readonly unusualDirectories = once(() => unusualPackageDirectories(this.root));
+  private readonly usualExports = once(() => new ExportIndex(this.usualDirectories()));
+  private readonly unusualExports = once(() => new ExportIndex(this.unusualDirectories()));
+  private readonly modules = once(() => modulesByLibrary(this.root));
 
   constructor(
     private readonly root: string,
     private readonly attempt: Attempt,
   ) {}
 
-  importedAs(path: string): Target | null {
-    for (const config of this.mentions().get(libraryStem(path)) ?? []) {
-      const targets = memo(this.targetsByConfig, config, () => this.attempt(() => importedTargets(config)));
-      const target = targets?.get(realPath(path));
-      if (target) return target;
-    }
-    return null;
+  targetOf(path: string): Target | null {
+    const usual = this.usualExports().exportOf(path);
+    if (usual) return this.exported(usual);
+    // A system has too much to list, and its libraries are better known by `-l` flag and Debian package.
+    if (isSystemPrefix(this.root)) return null;
+    const unusual = this.unusualExports().exportOf(path);
+    if (unusual) return this.exported(unusual);
+    const handWritten = this.handWritten().size > 0 && this.handWritten().get(realPath(path));
+    if (handWritten) return handWritten;
+    const module = this.modules().get(libraryStem(path));
+    return module === undefined ? null : { name: module, tree: null, configuration: null, pkgConfig: true };
   }
 
-  /** A system library is better known by its `-l` flag and its Debian package. */
-  moduleOf(path: string): Target | null {
-    const name = isSystemPrefix(this.root) ? undefined : this.modules().get(libraryStem(path));
-    return name === undefined ? null : { name, tree: null, configuration: null, pkgConfig: true };
+  private exported(entry: Export): Target {
+    const imported = (): CMakeImport | null =>
+      memo(this.imports, entry.file, () => this.attempt(() => importOf(entry.file)));
+    return { name: entry.target, tree: null, configuration: null, imported };
   }
 
-  private readonly modules = once(() => modulesByLibrary(this.root));
-
-  /** The packages whose text mentions each library. Only those are worth following. */
-  private readonly mentions = once(() => {
-    const configs = new Map<string, Set<ConfigFile>>();
-    for (const config of configFilesIn(this.root)) {
-      const directory = dirname(config.path);
-      for (const name of namesIn(directory).filter((entry) => entry.endsWith('.cmake'))) {
-        const text = readTextOrNull(join(directory, name)) ?? '';
-        for (const [, file = ''] of text.includes('IMPORTED_') ? text.matchAll(MENTION) : []) {
-          memo(configs, libraryStem(basename(file)), () => new Set()).add(config);
-        }
+  /** The targets that Config files declare themselves, by real path. */
+  private readonly handWritten = once(() => {
+    const directories = [...this.usualDirectories(), ...this.unusualDirectories()];
+    const targets = new Map<string, Target>();
+    for (const config of directories.flatMap((directory) => configFilesOf(directory))) {
+      if (!readTextOrNull(config.path)?.includes('IMPORTED_LOCATION')) continue;
+      const imported = (): CMakeImport => ({ package: config.name, configFile: config.path, components: [] });
+      for (const target of this.attempt(() => new PackageReading(config, []).read().targets.values()) ?? []) {
+        const named = { name: target.name, tree: null, configuration: null, imported };
+        for (const location of locationsOf(target)) memo(targets, realPath(location), () => named);
       }
     }
-    return configs;
+    return targets;
   });
 }
 
-/** By real path. */
-function importedTargets({ name, path }: ConfigFile): Map<string, Target> {
-  const config = { name, path: realPath(path) };
-  const files = new Listfiles();
-  const targets = new Map<string, Target>();
-  const add = (reading: PackageReading, components: string[] | null): void => {
-    const imported = { package: name, configFile: config.path, components };
-    for (const target of reading.targets.values()) {
-      for (const location of locationsOf(target)) {
-        memo(targets, realPath(location), () => ({ name: target.name, tree: null, configuration: null, imported }));
-      }
-    }
-  };
-
-  const whole = new PackageReading(config, [], files).read();
-  add(whole, []);
-  const others = exportFilesOf(config).filter((file) => !whole.includedFiles.has(file));
-  const components = others.length > 0 ? [...componentFiles(config, files)] : [];
-  for (const file of others) {
-    const component = components.find(([, exportFile]) => exportFile === file)?.[0];
-    add(new PackageReading(config, [], files).read(file), component === undefined ? null : [component]);
+/** The `find_package` call that reads an export file. */
+function importOf(file: string): CMakeImport | null {
+  for (const config of configFilesOf(dirname(file))) {
+    const found = { package: config.name, configFile: config.path };
+    if (new PackageReading(config, []).read().includedFiles.has(file)) return { ...found, components: [] };
+    const component = [...componentFiles(config)].find(([, exportFile]) => exportFile === file)?.[0];
+    if (component !== undefined) return { ...found, components: [component] };
   }
-  return targets;
+  return null;
 }

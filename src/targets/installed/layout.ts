@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { uniqueBy } from '../../support/collections';
 import { isDirectory, namesIn, realPath } from '../../support/paths';
 
-export const MULTIARCH = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-linux-gnu`;
-const LIBRARY_DIRECTORIES = [`lib/${MULTIARCH}`, 'lib64', 'lib'];
-const DATA_DIRECTORIES = [...LIBRARY_DIRECTORIES, 'share'];
+const MULTIARCH = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-linux-gnu`;
+const DATA_DIRECTORIES = [`lib/${MULTIARCH}`, 'lib64', 'lib', 'share'];
 const CONFIG_FILE = /^(.+)(?:Config|-config)\.cmake$/;
+const PLAINLY_A_FILE = /\.(?:a|o|h|cmake|so[.\d]*)$/;
 
 export interface ConfigFile {
   /** What `find_package` is asked for. */
@@ -25,34 +25,34 @@ export function prefixOf(directory: string): string {
   return match ? match[1] || '/' : directory;
 }
 
-/** The Config files of a prefix, in the order in which `find_package` tries their directories. */
+/** `<prefix>/lib/cmake/<name>` and its like, where nearly all packages are. They are quick to list. */
+export function usualPackageDirectories(prefix: string): string[] {
+  return DATA_DIRECTORIES.flatMap((name) => subdirectories(join(prefix, name, 'cmake')));
+}
+
+/** `<prefix>/cmake`, `<prefix>/share/<name>/cmake` and their like. */
+export function unusualPackageDirectories(prefix: string): string[] {
+  const named = DATA_DIRECTORIES.flatMap((name) => subdirectories(join(prefix, name)));
+  return [prefix, ...named].flatMap(withCMakeDirectories);
+}
+
+/** Every Config file that `find_package` could take from a prefix, in the order in which it tries them. */
 export function configFilesIn(prefix: string): ConfigFile[] {
-  const withCMake = (directory: string): string[] => [directory, join(directory, 'cmake'), join(directory, 'CMake')];
-  const conventional = (base: string): string[] => subdirectories(base, 'cmake');
-  const bases = DATA_DIRECTORIES.map((name) => join(prefix, name)).filter(isDirectory);
-  // Listing all that a system keeps in `lib` and `share` is slow, and its packages keep to the convention.
-  const directories = isSystemPrefix(prefix)
-    ? bases.flatMap(conventional)
-    : [
-        ...withCMake(prefix),
-        ...subdirectories(prefix).flatMap(withCMake),
-        ...bases.flatMap(conventional),
-        ...bases.flatMap((base) => subdirectories(base).flatMap(withCMake)),
-      ];
-  const files = directories.filter(isDirectory).flatMap(configFilesOf);
-  return uniqueBy(files, ({ path }) => realPath(path));
+  const below = (root: string): string[] => [...usualPackageDirectories(root), ...unusualPackageDirectories(root)];
+  const named = subdirectories(prefix);
+  const directories = [...[prefix, ...named].flatMap(withCMakeDirectories), ...[prefix, ...named].flatMap(below)];
+  const files = [...new Set(directories)].flatMap((directory) => configFilesOf(directory));
+  const reachable = files.filter(({ name, path }) => {
+    // Each directory on the way is one of CMake's own, or starts with the package's name.
+    const steps = path.slice(prefix.length).toLowerCase().split('/').slice(0, -1);
+    return steps.every(
+      (step) => ['', 'cmake', MULTIARCH, ...DATA_DIRECTORIES].includes(step) || step.startsWith(name.toLowerCase()),
+    );
+  });
+  return uniqueBy(reachable, ({ path }) => realPath(path));
 }
 
-function subdirectories(...parts: string[]): string[] {
-  const directory = join(...parts);
-  const names = isDirectory(directory) ? namesIn(directory) : [];
-  return names
-    .filter((name) => !/\.(?:a|o|so[.\d]*)$/.test(name))
-    .map((name) => join(directory, name))
-    .filter(isDirectory);
-}
-
-function configFilesOf(directory: string): ConfigFile[] {
+export function configFilesOf(directory: string): ConfigFile[] {
   return namesIn(directory).flatMap((file) => {
     const name = CONFIG_FILE.exec(file)?.[1];
     return name === undefined ? [] : { name, path: join(directory, file) };
@@ -61,4 +61,16 @@ function configFilesOf(directory: string): ConfigFile[] {
 
 export function pkgConfigDirectories(prefix: string): string[] {
   return DATA_DIRECTORIES.map((name) => join(prefix, name, 'pkgconfig')).filter(isDirectory);
+}
+
+function withCMakeDirectories(directory: string): string[] {
+  return [directory, ...['cmake', 'CMake'].map((name) => join(directory, name)).filter(isDirectory)];
+}
+
+function subdirectories(directory: string): string[] {
+  const names = isDirectory(directory) ? namesIn(directory) : [];
+  return names
+    .filter((name) => !PLAINLY_A_FILE.test(name))
+    .map((name) => join(directory, name))
+    .filter(isDirectory);
 }
