@@ -1,0 +1,177 @@
+import { basename } from 'node:path';
+import { LinkcheckError } from '../../model/errors';
+import { memo } from '../../support/collections';
+import { cleanLines, type Line } from './lines';
+import { MESSAGE_KEYWORDS, messagesIn, type Message } from './messages';
+import { SIGNATURE, fileAt, gnuPlace, isBinary, lldPlace, subjectOf } from './places';
+import { STEP_KEYWORDS, Steps } from './steps';
+import type { Fault, Log, Place } from './types';
+
+export const KEYWORDS = [
+  ...MESSAGE_KEYWORDS,
+  ...STEP_KEYWORDS,
+  ...['>>> ', 'gt;&gt;', 'u003e ', 'defined here', 'definition here', 'DSO missing', 'too many errors'],
+  ...['collect2', 'linker command', 'ld: ', 'ld\\.bfd: ', 'Undefined ', 'error LNK'],
+];
+
+export const MOST_FAULTS = 100_000;
+const MOST_CHARACTERS = 32 << 20;
+const MOST_JOBS = 1000;
+const RECENT_FUNCTIONS = 8;
+
+const LINK_FAILED = /collect2(?:\.exe)?: (?!note|warning)|error: linker command failed/;
+const OTHER_LINKER = /Undefined symbols for architecture|error LNK\d{4}|nvlink \w+ +: Undefined reference/;
+
+/** A complaint whose files are still to come. */
+interface Heading {
+  fault: Fault;
+  recorded: boolean;
+}
+
+/** What one job's earlier lines mean for its next. */
+interface Job {
+  heading: Heading | null;
+  /** bfd's latest `in function` lines, the newest first. */
+  functions: Place[];
+}
+
+/** Gathers the faults from the lines of a log. Its memory grows with the distinct faults, not with the log. */
+export class LogReader {
+  private readonly faults = new Map<string, Fault>();
+  private readonly jobs = new Map<string, Job>();
+  private readonly steps = new Steps();
+  private characters = 0;
+  private lastCommand: readonly string[] = [];
+  private abridged = false;
+  private unexplained: string | null = null;
+  /** Whether the link that is running has made a complaint that we read. */
+  private complained = false;
+  private lastLinkerLine: string | null = null;
+
+  read(raw: string): void {
+    for (const line of cleanLines(raw)) this.readLine(line);
+  }
+
+  finish(): Log {
+    this.closeJobs();
+    const { unexplained, abridged } = this;
+    return { faults: [...this.faults.values()], subdirectories: [...this.steps.subdirectories], unexplained, abridged };
+  }
+
+  private readLine({ job: tag, text }: Line): void {
+    if (this.jobs.size > MOST_JOBS) this.closeJobs();
+    const job = memo(this.jobs, tag, (): Job => ({ heading: null, functions: [] }));
+    if (this.continues(job, text)) return;
+    const messages = messagesIn(text);
+    for (const message of messages) this.take(message, job);
+    if (messages.length > 0 || this.steps.read(text)) return;
+
+    if (text.includes('too many errors emitted')) this.abridged = true;
+    else if (OTHER_LINKER.test(text)) this.unexplained ??= text;
+    else if (LINK_FAILED.test(text)) this.endLink(text);
+    else if (SIGNATURE.test(text) && !/warning: |final link failed/.test(text)) {
+      this.lastLinkerLine = text;
+      // lld's next `>>>` lines are about this message, which is none of ours.
+      if (text.includes('error: ')) this.close(job);
+    }
+  }
+
+  /** Parallel links end in any order, so one that seems to have said nothing counts only in a log with no faults. */
+  private endLink(text: string): void {
+    if (!this.complained) this.unexplained ??= this.lastLinkerLine ?? (this.faults.size === 0 ? text : null);
+    this.complained = false;
+    this.lastLinkerLine = null;
+  }
+
+  private take(message: Message, job: Job): void {
+    if (message.kind === 'function') {
+      job.functions = [message.place, ...job.functions].slice(0, RECENT_FUNCTIONS);
+      return;
+    }
+    this.close(job);
+    if (message.kind === 'ignored') return;
+    const { complaint } = message;
+    this.complained ||= complaint.kind !== 'missing-indirect-library';
+    const place = message.kind === 'in-function' ? objectOf(message.place, job) : message.place;
+    const fault = { complaint, place, step: this.steps.current };
+    if (message.kind === 'heading') job.heading = { fault, recorded: false };
+    else this.record(fault);
+  }
+
+  /** Whether the line only adds to the message before it. */
+  private continues(job: Job, text: string): boolean {
+    const arrows = /(?:^|\s)>>> +/.exec(text);
+    const ending =
+      arrows ?? /: (?:first defined here|previous definition here|error adding symbols: DSO missing)/.exec(text);
+    if (ending === null || (arrows === null && text.includes('multiple definition'))) return false;
+    const place = arrows
+      ? arrowPlace(text.slice(arrows.index + arrows[0].length))
+      : gnuPlace(subjectOf(text.slice(0, ending.index)));
+    if (job.heading !== null && place !== null) this.addPlace(job.heading, place, arrows === null);
+    return true;
+  }
+
+  private addPlace(heading: Heading, place: Place, isDefinition: boolean): void {
+    const { fault } = heading;
+    const { complaint } = fault;
+    if (complaint.kind === 'duplicate' && fault.place === null) {
+      heading.fault = { ...fault, place };
+      return;
+    }
+    heading.recorded = true;
+    if (complaint.kind === 'duplicate') this.record({ ...fault, complaint: { ...complaint, other: place } });
+    else if (complaint.kind === 'undefined' && isDefinition)
+      this.record({ ...fault, complaint: { ...complaint, definedIn: place.file } });
+    else this.record({ ...fault, place });
+  }
+
+  private close(job: Job): void {
+    const { heading } = job;
+    job.heading = null;
+    if (heading !== null && !heading.recorded) this.record(heading.fault);
+  }
+
+  private closeJobs(): void {
+    for (const job of this.jobs.values()) this.close(job);
+    this.jobs.clear();
+  }
+
+  private record(fault: Fault): void {
+    const { complaint, place, step } = fault;
+    const key = JSON.stringify([Object.values(complaint), place?.file, place?.member, step.directory]);
+    if (this.faults.has(key) || this.isFull()) return;
+    this.characters += key.length + (place?.function?.length ?? 0);
+    if (step.command !== this.lastCommand) this.characters += step.command.join(' ').length;
+    this.lastCommand = step.command;
+    // A copy, since a slice of a string keeps the whole of it in memory.
+    this.faults.set(key, {
+      ...structuredClone({ complaint, place }),
+      step,
+    });
+    if (this.isFull()) {
+      const limits = `${MOST_FAULTS} distinct link errors or ${MOST_CHARACTERS >> 20} MiB of them`;
+      throw new LinkcheckError('limit-exceeded', `the log has ${limits}, and the rest of it was not read`);
+    }
+  }
+
+  private isFull(): boolean {
+    return this.faults.size >= MOST_FAULTS || this.characters >= MOST_CHARACTERS;
+  }
+}
+
+/** The file on a `>>>` line. The others name a source, count references or guess at a spelling. */
+function arrowPlace(text: string): Place | null {
+  const [, library] = /^referenced by (.+) \(disallowed by/.exec(text) ?? [];
+  if (library !== undefined) return fileAt(library);
+  const place = lldPlace(text.replace(/^(?:referenced by|defined at) (?=.*:\()/, ''));
+  if (/^(?:referenced|defined|did you|the vtable)\b/.test(place.file)) return null;
+  return isBinary(place) || text.includes(':(') ? place : null;
+}
+
+/** The object that bfd named for a source's references. Parallel jobs mix their lines, so the names have to agree. */
+function objectOf(place: Place | null, { functions }: Job): Place | null {
+  if (place === null) return null;
+  if (isBinary(place) && place.file !== 'ld-temp.o') return place;
+  const stem = basename(place.file).replace(/\.\w+$/, '.');
+  return functions.find(({ file, member }) => basename(member ?? file).startsWith(stem)) ?? functions[0] ?? place;
+}

@@ -1,0 +1,59 @@
+/** A file as the log spells it, which may be relative to a directory that the log does not name. */
+export interface Place {
+  file: string;
+  member: string | null;
+  function: string | null;
+}
+
+/** Whether the linker or the runtime loader complained. */
+export type Stage = 'link' | 'load';
+
+export interface LoggedSymbol {
+  /** As printed: mangled by a loader, and demangled by a linker unless it had `--no-demangle`. */
+  name: string;
+  version: string | null;
+}
+
+export interface UndefinedSymbol extends LoggedSymbol {
+  kind: 'undefined';
+  stage: Stage;
+  /** The reference has hidden visibility, so no shared library can meet it. */
+  hidden: boolean;
+  /** A file that the linker itself names as having the symbol. */
+  definedIn: string | null;
+}
+
+export type Complaint =
+  | UndefinedSymbol
+  | ({ kind: 'duplicate'; other: Place | null } & LoggedSymbol)
+  | { kind: 'missing-library'; stage: Stage; library: string }
+  /** bfd only warns of this, and it matters only if the library's user then has undefined references. */
+  | { kind: 'missing-indirect-library'; library: string }
+  | { kind: 'missing-version'; library: string; version: string }
+  | { kind: 'unlinkable'; why: 'not-position-independent' | 'no-index' };
+
+/** What the log had said of the build step by the time of a complaint. */
+export interface Step {
+  /** The directory that it ran in. */
+  directory: string | null;
+  /** The words of its link command. */
+  command: readonly string[];
+}
+
+export interface Fault {
+  complaint: Complaint;
+  /** The file at fault, where the log tells. */
+  place: Place | null;
+  step: Step;
+}
+
+export interface Log {
+  /** Each once, in the log's order. */
+  faults: Fault[];
+  /** Where CMake's Makefiles ran the links that failed, relative to the top of the build tree. */
+  subdirectories: string[];
+  /** What a linker said of a failure that none of the faults accounts for. */
+  unexplained: string | null;
+  /** A linker stopped listing its errors. */
+  abridged: boolean;
+}
