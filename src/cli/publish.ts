@@ -1,5 +1,7 @@
 import { toInputError, type InputError } from '../model/errors';
+import type { Format } from '../model/options';
 import type { Report } from '../model/report';
+import { repositoryRoot } from '../policy/find-up';
 import { render } from '../report';
 import { plain } from '../report/escape';
 import { summaryOf } from '../report/summary';
@@ -20,7 +22,7 @@ export async function publish(given: Report, { destinations, cwd, verbose }: Out
   for (const { format, to } of destinations) {
     if (typeof to !== 'string') continue;
     try {
-      writeWhole(to, render(format, given, { cwd, color: false, verbose }));
+      writeWhole(to, render(format, given, { cwd: baseOf(format, cwd), verbose }));
     } catch (thrown) {
       report = { ...report, ok: false, errors: [...report.errors, toInputError(thrown, to)] };
     }
@@ -31,7 +33,10 @@ export async function publish(given: Report, { destinations, cwd, verbose }: Out
     typeof to === 'string' || (isMistake && format === 'text') ? [] : [{ format, to }],
   );
   for (const { format, to } of printed)
-    print(to, render(format, report, { cwd, verbose, color: format === 'text' && (await hasColor(to)) }));
+    print(
+      to,
+      render(format, report, { cwd: baseOf(format, cwd), verbose, color: format === 'text' && (await hasColor(to)) }),
+    );
 
   // Whoever reads the log should never find an exit status with no word on why.
   if (!printed.some(({ format }) => format === 'text'))
@@ -39,6 +44,11 @@ export async function publish(given: Report, { destinations, cwd, verbose }: Out
   if (!report.ok && !isMistake && !printed.some(({ to }) => to === STDOUT))
     print(STDERR, `linkcheck: ${summaryOf(report)}\n`);
   return report;
+}
+
+/** A person reads paths from where they are. A CI platform looks them up from the root of the repository. */
+function baseOf(format: Format, cwd: string): string {
+  return format === 'text' || format === 'json' ? cwd : (repositoryRoot(cwd) ?? cwd);
 }
 
 export function complain({ path, message }: InputError): void {

@@ -1,8 +1,8 @@
 import { basename, dirname, join, relative } from 'node:path';
 import type { Settings } from '../model/settings';
 import { memo } from '../support/collections';
-import { isWithin, namesIn, realPath, statOrNull } from '../support/paths';
-import { findUp } from './find-up';
+import { isWithin, namesIn, realPath } from '../support/paths';
+import { findMarked, repositoryRoot } from './find-up';
 import { withoutVersion } from './identity';
 
 const BUILD_TREE_MARKS = ['CMakeCache.txt', 'meson-private'];
@@ -19,8 +19,7 @@ export class PortableNames {
 
   constructor(baselineFile: string, { sysroot, configFile, cwd }: Settings) {
     const home = dirname(baselineFile);
-    const repository = findUp(home, (directory) => has(directory, '.git'));
-    this.projectRoots = [sysroot, home, configFile && dirname(configFile), repository, cwd]
+    this.projectRoots = [sysroot, home, configFile && dirname(configFile), repositoryRoot(home), cwd]
       .filter((root) => root !== null)
       .map(realPath);
   }
@@ -41,7 +40,7 @@ export class PortableNames {
   private directoryName(given: string): string {
     // The path as given comes second: `bazel-bin` is a symlink to a place that differs on each machine.
     const real = realPath(given);
-    const buildTree = findUp(real, (directory) => BUILD_TREE_MARKS.some((mark) => has(directory, mark)));
+    const buildTree = findMarked(real, BUILD_TREE_MARKS);
     for (const root of buildTree ? [buildTree] : this.projectRoots) {
       const directory = [real, given].find((candidate) => isWithin(candidate, root));
       if (directory === undefined) continue;
@@ -51,8 +50,4 @@ export class PortableNames {
     this.usedRoots.add(real);
     return '';
   }
-}
-
-function has(directory: string, name: string): boolean {
-  return statOrNull(join(directory, name)) !== null;
 }
