@@ -71,21 +71,23 @@ const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"'
 
 /** What the tools printed, from a line as a CI system, a terminal or a web page has kept it. */
 export function cleanLines(raw: string): Line[] {
-  return unwrapped(raw).flatMap((line) => {
-    const text = withPlainCharacters(withoutColours(line));
-    const [prefix = '', job = ''] = PREFIX.exec(text) ?? [];
-    // mold 1.10 ends no line between one reference and the next.
-    const rest = text.slice(prefix.length);
-    const parts = rest.includes('>>> referenced ', 1) ? rest.split(/(?=>>> referenced )/) : [rest];
-    return parts.map((part) => ({ job, text: part.trimEnd() }));
-  });
+  return raw.startsWith('{"') ? unwrapped(raw).flatMap(cleaned) : cleaned(raw);
+}
+
+function cleaned(line: string): Line[] {
+  const text = withPlainCharacters(withoutColours(line));
+  const prefix = PREFIX.exec(text);
+  const job = prefix?.[1] ?? '';
+  const rest = text.slice(prefix?.[0].length).trimEnd();
+  if (!rest.includes('>>> referenced ', 1)) return [{ job, text: rest }];
+  // mold 1.10 ends no line between one reference and the next.
+  return rest.split(/(?=>>> referenced )/).map((part) => ({ job, text: part }));
 }
 
 function withPlainCharacters(line: string): string {
-  return line.replace(
-    /[‘’`´“”«»]|&(lt|gt|amp|quot|apos|#39|#x27);/g,
-    (_, name?: string) => ENTITIES[name ?? ''] ?? "'",
-  );
+  const text = line.replace(/[‘’`´“”«»]/g, "'");
+  if (!text.includes('&')) return text;
+  return text.replace(/&(lt|gt|amp|quot|apos|#39|#x27);/g, (_, name: string) => ENTITIES[name] ?? "'");
 }
 
 function withoutColours(line: string): string {
@@ -98,7 +100,6 @@ function withoutColours(line: string): string {
 
 /** The lines in the strings of a JSON record, as Docker and Cargo log them; or else the line itself. */
 function unwrapped(line: string): string[] {
-  if (!line.startsWith('{"')) return [line];
   const lines: string[] = [];
   try {
     JSON.parse(line, (_key, value: unknown) => typeof value === 'string' && lines.push(value));

@@ -3,7 +3,7 @@ import type { Place } from './types';
 /** How a linker signs a message: `/usr/bin/ld: `, `x86_64-linux-gnu-ld.bfd: `, `ld.lld-19: error: `, `mold: fatal: `. */
 export const SIGNATURE =
   /(?:^|[\s/:-])(?:ld(?:\.\w+)?|lld|mold|gold)(?:-\d+)?(?:\.exe)?: (?:(?:fatal )?error: |fatal: )?/;
-const SIGNATURES = new RegExp(SIGNATURE, 'g');
+const TO_LAST_SIGNATURE = new RegExp(`^.*${SIGNATURE.source}`);
 
 const BINARY = /\.(?:o|obj|lo|os|a|lib|rlib|bc|so(?:\.[\w.]+)?)$/;
 
@@ -12,8 +12,8 @@ const BINARY = /\.(?:o|obj|lo|os|a|lib|rlib|bc|so(?:\.[\w.]+)?)$/;
  * an unknown CI prefix, so that only the last word can be taken for the file.
  */
 export function subjectOf(before: string): string {
-  const signature = [...before.matchAll(SIGNATURES)].at(-1);
-  if (signature !== undefined) return before.slice(signature.index + signature[0].length);
+  const signature = TO_LAST_SIGNATURE.exec(before);
+  if (signature !== null) return before.slice(signature[0].length);
   const functionAt = before.indexOf(':function ');
   const wordStart = Math.max(
     ...[' ', '\t'].map((space) => before.lastIndexOf(space, functionAt < 0 ? Infinity : functionAt)),

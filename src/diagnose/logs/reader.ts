@@ -5,7 +5,7 @@ import { cleanLines, type Line } from './lines';
 import { MESSAGE_KEYWORDS, messagesIn, type Message } from './messages';
 import { SIGNATURE, fileAt, gnuPlace, isBinary, lldPlace, subjectOf } from './places';
 import { STEP_KEYWORDS, Steps } from './steps';
-import type { Fault, Log, Place } from './types';
+import type { Complaint, Fault, Log, Place } from './types';
 
 export const KEYWORDS = [
   ...MESSAGE_KEYWORDS,
@@ -138,16 +138,14 @@ export class LogReader {
 
   private record(fault: Fault): void {
     const { complaint, place, step } = fault;
-    const key = JSON.stringify([Object.values(complaint), place?.file, place?.member, step.directory]);
+    const key = `${identityOf(complaint)}\0${place?.file}\0${place?.member}\0${step.directory}`;
     if (this.faults.has(key) || this.isFull()) return;
     this.characters += key.length + (place?.function?.length ?? 0);
     if (step.command !== this.lastCommand) this.characters += step.command.join(' ').length;
     this.lastCommand = step.command;
-    // A copy, since a slice of a string keeps the whole of it in memory.
-    this.faults.set(key, {
-      ...structuredClone({ complaint, place }),
-      step,
-    });
+    // Copies, since a slice of a string keeps the whole of it in memory.
+    const [ownKey, own] = JSON.parse(JSON.stringify([key, { complaint, place }])) as [string, Omit<Fault, 'step'>];
+    this.faults.set(ownKey, { ...own, step });
     if (this.isFull()) {
       const limits = `${MOST_FAULTS} distinct link errors or ${MOST_CHARACTERS >> 20} MiB of them`;
       throw new LinkcheckError('limit-exceeded', `the log has ${limits}, and the rest of it was not read`);
@@ -157,6 +155,12 @@ export class LogReader {
   private isFull(): boolean {
     return this.faults.size >= MOST_FAULTS || this.characters >= MOST_CHARACTERS;
   }
+}
+
+function identityOf(complaint: Complaint): string {
+  // Undefined references are what a log repeats by the million.
+  if (complaint.kind !== 'undefined') return JSON.stringify(complaint);
+  return `${complaint.name}@${complaint.version}\0${complaint.hidden}${complaint.definedIn}`;
 }
 
 /** The file on a `>>>` line. The others name a source, count references or guess at a spelling. */
