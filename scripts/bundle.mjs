@@ -1,10 +1,26 @@
-import { existsSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './tools.mjs';
 
 const ENTRIES = { cli: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/native/worker.ts' };
+const CODE_CACHE = join(root, 'dist/cli.cache');
+
+/** commander loads node:child_process, which is slow, for subcommands in other executables, of which we have none. */
+const commanderSpawnsNothing = {
+  name: 'commander-spawns-nothing',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('/node_modules/commander/') ? { path, namespace: 'unused' } : null,
+    );
+    onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
 
 export async function bundle() {
+  // V8 would take the old bytecode for any source of the same length.
+  rmSync(CODE_CACHE, { force: true });
   await build({
     absWorkingDir: root,
     entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(`${root}/${path}`))),
@@ -16,5 +32,16 @@ export async function bundle() {
     mainFields: ['module', 'main'],
     external: ['piscina'],
     supported: { 'dynamic-import': false },
+    plugins: [commanderSpawnsNothing],
   });
+  writeCodeCache();
+}
+
+/** V8 compiles a function on its first call, so each run adds what it needed. The addon serves as a file to check. */
+function writeCodeCache() {
+  const saveOnExit = `
+    const { script } = require('./bin/linkcheck.js');
+    process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(CODE_CACHE)}, script.createCachedData()));`;
+  for (const args of [['dist/linkcheck.node'], ['--json', 'dist']])
+    spawnSync(process.execPath, ['-e', saveOnExit, 'linkcheck', '--no-config', ...args], { cwd: root, stdio: 'ignore' });
 }

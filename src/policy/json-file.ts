@@ -78,7 +78,7 @@ function checkSyntax(text: string, fail: (message: string) => never): void {
 
 function syntaxMessage(code: string, token: string): string {
   if (/^(<{7}|={7}|>{7})/.test(token)) return 'an unresolved merge conflict';
-  if (/^['‘’“”]/.test(token)) return 'keys and strings take straight double quotes';
+  if (/^['\u2018-\u201f]/.test(token)) return 'keys and strings take straight double quotes';
   if (token.startsWith('#')) return 'a comment starts with //, not with #';
   if (/^[\s\u200b]/.test(token)) return `an invisible character, U+${codePointOf(token)}, where a plain space belongs`;
   const words = code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
