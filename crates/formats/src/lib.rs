@@ -8,6 +8,7 @@ mod error;
 mod format;
 pub mod ld_cache;
 pub mod names;
+pub mod offload;
 mod region;
 pub mod relocatable;
 pub mod text;

@@ -9,12 +9,12 @@ use crate::{Error, Result};
 
 const VERSION: u64 = 1;
 const TRIPLE: u64 = 2;
-const SECTION_NAME: u64 = 5;
-const VARIABLE: u64 = 7;
-const FUNCTION: u64 = 8;
+pub const SECTION_NAME: u64 = 5;
+pub const VARIABLE: u64 = 7;
+pub const FUNCTION: u64 = 8;
 const COMDAT: u64 = 12;
-const ALIAS: u64 = 14;
-const IFUNC: u64 = 15;
+pub const ALIAS: u64 = 14;
+pub const IFUNC: u64 = 15;
 
 const COMDAT_NO_DUPLICATES: u64 = 4;
 
@@ -42,8 +42,8 @@ pub fn read(block: Block<'_>, strings: &mut Strings<'_>, module: &mut Module) ->
     let mut tables = Tables::default();
     block.for_each_record(|record| {
         match record.code {
-            TRIPLE => module.triple = String::from_utf8_lossy(&record.text()).into_owned(),
-            SECTION_NAME => tables.sections.push(record.text()),
+            TRIPLE => module.triple = String::from_utf8_lossy(&record.text).into_owned(),
+            SECTION_NAME => tables.sections.push(record.text.clone()),
             COMDAT => tables.comdat_is_merged.push(record.field(2) != COMDAT_NO_DUPLICATES),
             VARIABLE | FUNCTION | ALIAS | IFUNC => module.symbols.extend(symbol(record, &mut tables, strings)?),
             _ => {}
@@ -89,13 +89,13 @@ fn global(record: &Record<'_>, is_function: &[bool]) -> Global {
     }
 }
 
-fn numbered<T>(table: &[T], number: u64) -> Option<&T> {
+pub fn numbered<T>(table: &[T], number: u64) -> Option<&T> {
     table.get(number.checked_sub(1)? as usize)
 }
 
 /// None for what never reaches an object's symbol table.
 fn symbol(record: &Record<'_>, tables: &mut Tables, strings: &mut Strings<'_>) -> Result<Option<Symbol>> {
-    if record.fields.len() < 6 {
+    if record.text.len() < 6 {
         return Err(Error::malformed("the bitcode has a symbol record with too few fields"));
     }
     let global = global(record, &tables.is_function);

@@ -5,6 +5,7 @@
 //! table, and it has no address spaces.
 
 mod assembly;
+mod constants;
 mod globals;
 mod stream;
 mod strings;
@@ -13,6 +14,8 @@ use crate::{Error, Region, Result, bytes};
 use std::collections::{HashMap, hash_map::Entry};
 use stream::Block;
 use strings::Strings;
+
+pub use constants::SectionConstant;
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Opens a header whose third and fourth words are the offset and the size of the bitcode.
@@ -27,6 +30,8 @@ const SYMBOLS_BLOCK: u64 = 25;
 pub struct Module {
     pub triple: String,
     pub symbols: Vec<Symbol>,
+    /// Whether this is several files laid end to end.
+    pub joined: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,30 +61,47 @@ pub fn is_bitcode(start: &[u8]) -> bool {
 
 pub fn read(file: Region<'_>) -> Result<Module> {
     let content = unwrap(file)?.read_all("the bitcode")?;
+    let blocks = top_level(&content)?;
+    let is_module = |block: &Block<'_>| block.id == MODULE_BLOCK;
+    let mut module = Module::default();
+    let mut groups = 0;
+    for group in blocks.split_inclusive(|block| block.id == STRINGS_BLOCK) {
+        let Some(strings) = group.last().filter(|block| block.id == STRINGS_BLOCK) else {
+            if !group.iter().any(is_module) {
+                break;
+            }
+            group.iter().filter(|block| is_module(block)).try_for_each(globals::check_version)?;
+            return Err(Error::truncated("the bitcode ends before its string table"));
+        };
+        read_group(group, Strings::new(strings.blob()?), &mut module)?;
+        groups += 1;
+    }
+    if !blocks.iter().any(is_module) {
+        return Err(Error::truncated("the bitcode ends before its module"));
+    }
+    Ok(Module { triple: module.triple, symbols: merge(module.symbols), joined: groups > 1 })
+}
+
+/// The byte arrays that the file places in the sections that `wanted` picks.
+pub fn section_constants(file: Region<'_>, wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<SectionConstant>> {
+    let content = unwrap(file)?.read_all("the bitcode")?;
+    let mut found = Vec::new();
+    for block in top_level(&content)?.into_iter().filter(|block| block.id == MODULE_BLOCK) {
+        found.extend(constants::read(block, &wanted)?);
+    }
+    Ok(found)
+}
+
+fn top_level(content: &[u8]) -> Result<Vec<Block<'_>>> {
     let mut rest =
         content.strip_prefix(MAGIC).ok_or_else(|| Error::malformed("the bitcode's magic number is missing"))?;
-    let mut module = Module::default();
-    let mut waiting = Vec::new();
-    let mut has_module = false;
+    let mut blocks = Vec::new();
     while let Some(start) = next_block(rest) {
         let block;
         (block, rest) = Block::split_first(start)?;
-        match block.id {
-            MODULE_BLOCK | SYMBOLS_BLOCK => waiting.push(block),
-            STRINGS_BLOCK => {
-                has_module |= waiting.iter().any(|block| block.id == MODULE_BLOCK);
-                read_group(&waiting, Strings::new(block.blob()?), &mut module)?;
-                waiting.clear();
-            }
-            _ => {}
-        }
+        blocks.push(block);
     }
-    if !has_module || waiting.iter().any(|block| block.id == MODULE_BLOCK) {
-        waiting.iter().filter(|block| block.id == MODULE_BLOCK).try_for_each(globals::check_version)?;
-        return Err(Error::truncated("the bitcode ends before its string table"));
-    }
-    module.symbols = merge(module.symbols);
-    Ok(module)
+    Ok(blocks)
 }
 
 fn unwrap(file: Region<'_>) -> Result<Region<'_>> {
@@ -101,13 +123,14 @@ fn next_block(mut rest: &[u8]) -> Option<&[u8]> {
 }
 
 fn read_group(blocks: &[Block<'_>], mut strings: Strings<'_>, module: &mut Module) -> Result<()> {
-    blocks.iter().try_for_each(|&block| {
-        if block.id == MODULE_BLOCK {
-            return globals::read(block, &mut strings, module);
+    for &block in blocks {
+        match block.id {
+            MODULE_BLOCK => globals::read(block, &mut strings, module)?,
+            SYMBOLS_BLOCK => module.symbols.extend(assembly::read(block.blob()?, &mut strings)?),
+            _ => {}
         }
-        module.symbols.extend(assembly::read(block.blob()?, &mut strings)?);
-        Ok(())
-    })
+    }
+    Ok(())
 }
 
 /// The halves of a split ThinLTO file refer to each other, as do a module and its assembly.

@@ -21,21 +21,36 @@ enum Operand {
     Blob,
 }
 
+#[derive(Clone)]
+pub struct Template(Vec<Operand>);
+
+pub enum Entry<'e, 'a> {
+    Record(&'e Record<'a>),
+    Block(Block<'a>),
+    Template(&'e Template),
+}
+
 #[derive(Default)]
 pub struct Record<'a> {
     pub code: u64,
-    pub fields: Vec<u64>,
+    /// The low byte of every field.
+    pub text: Vec<u8>,
     pub blob: &'a [u8],
+    /// Only strings are longer, and they can be very long.
+    first_fields: [u64; 20],
 }
 
 impl Record<'_> {
     /// Writers leave out trailing fields that are zero.
     pub fn field(&self, index: usize) -> u64 {
-        self.fields.get(index).copied().unwrap_or_default()
+        self.first_fields.get(index).copied().unwrap_or_default()
     }
 
-    pub fn text(&self) -> Vec<u8> {
-        self.fields.iter().map(|&field| field as u8).collect()
+    fn push(&mut self, value: u64) {
+        if let Some(field) = self.first_fields.get_mut(self.text.len()) {
+            *field = value;
+        }
+        self.text.push(value as u8);
     }
 }
 
@@ -138,7 +153,8 @@ impl<'a> Bits<'a> {
     fn record(&mut self, template: &[Operand], record: &mut Record<'a>) -> Result<()> {
         let mut operands = template.iter().copied();
         record.code = self.scalar(operands.next().unwrap_or(Operand::Literal(0)))?;
-        record.fields.clear();
+        record.text.clear();
+        record.first_fields.fill(0);
         record.blob = &[];
         while let Some(operand) = operands.next() {
             match operand {
@@ -147,14 +163,14 @@ impl<'a> Bits<'a> {
                     let element = operands.next().filter(|element| !matches!(element, Operand::Literal(_)));
                     let element = element.ok_or_else(|| malformed("an array without elements"))?;
                     for _ in 0..self.vbr(6)? {
-                        record.fields.push(self.scalar(element)?);
+                        record.push(self.scalar(element)?);
                     }
                 }
                 Operand::Blob => {
                     let len = self.vbr(6)?;
                     record.blob = self.take(len)?;
                 }
-                scalar => record.fields.push(self.scalar(scalar)?),
+                scalar => record.push(self.scalar(scalar)?),
             }
         }
         Ok(())
@@ -179,25 +195,34 @@ impl<'a> Block<'a> {
         Ok((block, bytes.get(bits.position / 8..).unwrap_or_default()))
     }
 
-    /// Visits the block's own records. Nested blocks, which hold the code and the debug data, are skipped unread.
-    pub fn for_each_record(&self, mut visit: impl FnMut(&Record<'a>) -> Result<()>) -> Result<()> {
-        const PLAIN: &[Operand] = &[Operand::Vbr(6), Operand::Array, Operand::Vbr(6)];
+    /// Visits the block's entries. `inherited` are the abbreviations that the file defines for all blocks of its id.
+    pub fn walk(&self, inherited: &[Template], mut visit: impl FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
         let mut bits = Bits { bytes: self.bytes, position: 0 };
-        let mut templates = vec![PLAIN.to_vec()];
+        let mut templates = vec![Template(vec![Operand::Vbr(6), Operand::Array, Operand::Vbr(6)])];
+        templates.extend_from_slice(inherited);
         let mut record = Record::default();
         loop {
             match bits.fixed(self.id_width)? {
                 0 if bits.position.div_ceil(32) * 4 == self.bytes.len() => return Ok(()),
                 0 => return Err(malformed("a block that ends before its stated length")),
-                1 => drop(bits.block()?),
-                2 => templates.push(bits.abbreviation()?),
+                1 => visit(Entry::Block(bits.block()?))?,
+                2 => {
+                    let template = Template(bits.abbreviation()?);
+                    visit(Entry::Template(&template))?;
+                    templates.push(template);
+                }
                 id => {
                     let template = templates.get(id as usize - 3);
-                    bits.record(template.ok_or_else(|| malformed("a record of an undefined kind"))?, &mut record)?;
-                    visit(&record)?;
+                    bits.record(&template.ok_or_else(|| malformed("a record of an undefined kind"))?.0, &mut record)?;
+                    visit(Entry::Record(&record))?;
                 }
             }
         }
+    }
+
+    /// Visits the block's own records. Nested blocks, which hold the code and the debug data, are skipped unread.
+    pub fn for_each_record(&self, mut visit: impl FnMut(&Record<'a>) -> Result<()>) -> Result<()> {
+        self.walk(&[], |entry| if let Entry::Record(record) = entry { visit(record) } else { Ok(()) })
     }
 
     /// The content of a block that is one blob.

@@ -1,0 +1,117 @@
+//! One architecture's code, in whichever encoding its magic number shows.
+
+use super::{
+    Binding, Image, Symbol, binary, ptx,
+    reader::{Origin, Reader},
+};
+use crate::{
+    Error, Region, Result, bitcode, bytes,
+    elf::{self, Header, Sections},
+    names::NameBudget,
+};
+use object::{LittleEndian as LE, elf as raw};
+
+const SPIRV_MAGIC: &[u8] = b"\x03\x02\x23\x07";
+
+/// The address space of `__shared__` variables. An undefined one is sized at the kernel's launch.
+const SHARED_ADDRESS_SPACE: u32 = 3;
+/// The same, in a cubin symbol's `st_other`.
+const CUBIN_SHARED: u8 = 0x40;
+const CUBIN_MEMORY_MASK: u8 = 0xe0;
+
+enum Encoding {
+    Elf,
+    Bitcode,
+    Ptx,
+    Opaque(&'static str),
+}
+
+pub fn read(reader: &mut Reader, origin: Origin, arch: &str, code: Region<'_>) -> Result<()> {
+    let encoding = identify(code).map_err(|error| locate(error, arch))?;
+    let symbols = match encoding {
+        Encoding::Elf if reader.wants_symbols(origin) => elf_symbols(code),
+        Encoding::Bitcode if reader.wants_symbols(origin) => bitcode_symbols(code),
+        Encoding::Ptx if reader.wants_symbols(origin) => code.read_all("the PTX").and_then(|text| ptx::symbols(&text)),
+        _ => Ok(Vec::new()),
+    };
+    reader.images.push(Image {
+        arch: arch.to_owned(),
+        toolchain: origin.toolchain,
+        relocatable: origin.relocatable,
+        symbols: symbols.map_err(|error| locate(error, arch))?,
+        opaque: if let Encoding::Opaque(name) = encoding { Some(name) } else { None },
+    });
+    Ok(())
+}
+
+pub fn locate(error: Error, arch: &str) -> Error {
+    error.within(format_args!("device code for {arch}"))
+}
+
+fn identify(code: Region<'_>) -> Result<Encoding> {
+    let start = code.peek(0, 64)?;
+    Ok(match &*start {
+        start if start.starts_with(elf::MAGIC) => return identify_elf(start, code),
+        start if bitcode::is_bitcode(start) => Encoding::Bitcode,
+        start if start.starts_with(SPIRV_MAGIC) => Encoding::Opaque("SPIR-V"),
+        start if start.starts_with(binary::MAGIC) => Encoding::Opaque("a nested offload binary"),
+        [] | [_] | [_, _] | [_, _, _] => return Err(Error::truncated("it is cut short")),
+        start if ptx::could_start(start) => Encoding::Ptx,
+        _ => return Err(Error::malformed("it is not ELF, LLVM bitcode, PTX or SPIR-V")),
+    })
+}
+
+/// The tables of sections and segments come last in a code object, so the header shows whether it is whole.
+fn identify_elf(header: &[u8], code: Region<'_>) -> Result<Encoding> {
+    if header.get(4) == Some(&raw::ELFCLASS32) {
+        return Ok(Encoding::Opaque("32-bit ELF"));
+    }
+    Header::read(Region::Memory(header))?;
+    for (offset, entry_size, what) in [(32, 54, "the program headers"), (40, 58, "the section headers")] {
+        let half = |offset| u64::from(bytes::u16_at(header, offset).unwrap_or_default());
+        code.slice(bytes::u64_at(header, offset).unwrap_or_default(), half(entry_size) * half(entry_size + 2), what)?;
+    }
+    Ok(Encoding::Elf)
+}
+
+fn elf_symbols(code: Region<'_>) -> Result<Vec<Symbol>> {
+    let header = Header::read(code)?;
+    let sections = Sections::read(code, &header)?;
+    let is_stripped = !sections.iter().any(|section| section.kind == raw::SHT_SYMTAB);
+    let table = sections.symbol_table(if is_stripped { raw::SHT_DYNSYM } else { raw::SHT_SYMTAB })?;
+    let mut budget = NameBudget::for_table(&table.strings);
+    let mut symbols = Vec::new();
+    for entry in table.entries().iter().filter(|entry| !matches!(entry.st_type(), raw::STT_SECTION | raw::STT_FILE)) {
+        let is_shared = header.machine() == raw::EM_CUDA && entry.st_other & CUBIN_MEMORY_MASK == CUBIN_SHARED;
+        let binding = match (entry.st_shndx.get(LE), entry.st_bind()) {
+            (raw::SHN_UNDEF, raw::STB_GLOBAL) if !is_shared => Binding::Needed,
+            (raw::SHN_UNDEF, _) => continue,
+            (_, raw::STB_LOCAL) => Binding::Local,
+            (raw::SHN_COMMON, _) | (_, raw::STB_WEAK) => Binding::Weak,
+            _ => Binding::Strong,
+        };
+        let name = budget.name_at(&table.strings, entry.st_name.get(LE) as usize)?;
+        symbols.push(Symbol { name: name.to_vec(), binding });
+    }
+    Ok(symbols)
+}
+
+fn bitcode_symbols(code: Region<'_>) -> Result<Vec<Symbol>> {
+    let module = bitcode::read(code)?;
+    if module.joined {
+        return Err(Error::malformed(
+            "several objects' bitcode was run together, as `ld -r` does; no device link reads that",
+        ));
+    }
+    let convert = |symbol: bitcode::Symbol| {
+        let binding = match symbol.state {
+            bitcode::State::Undefined if symbol.weak || symbol.address_space == SHARED_ADDRESS_SPACE => return None,
+            bitcode::State::Undefined => Binding::Needed,
+            _ if symbol.local => Binding::Local,
+            bitcode::State::Defined if !symbol.weak => Binding::Strong,
+            _ => Binding::Weak,
+        };
+        Some(Symbol { name: symbol.name, binding })
+    };
+    Ok(module.symbols.into_iter().filter_map(convert).collect())
+}
