@@ -1,5 +1,6 @@
 //! Work that is done per symbol, over the tables of `linkcheck-formats`.
 
+pub mod device;
 pub mod names;
 pub mod store;
 pub mod walk;

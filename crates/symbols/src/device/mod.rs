@@ -1,0 +1,14 @@
+//! The device side of a link: a second program for each GPU architecture, which host symbol tables do not show.
+
+mod arch;
+mod contents;
+mod link;
+mod runtime;
+mod search;
+mod survey;
+mod targets;
+
+pub use contents::{Cache, Contents};
+pub use link::{Input, Outcome, link};
+pub use search::{Definition, Want, definitions, matches};
+pub use survey::{Survey, survey};

@@ -1,0 +1,109 @@
+//! Finds device definitions by name.
+
+use super::{
+    Contents,
+    targets::{self, Target},
+};
+use linkcheck_formats::{
+    offload::{Binding, Image, Toolchain},
+    text,
+};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// A symbol that one device link lacks.
+#[derive(Deserialize)]
+pub struct Want {
+    name: String,
+    arch: String,
+    toolchain: Toolchain,
+}
+
+/// What stands between a definition and the link that wants it, the least first.
+#[derive(Serialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "kebab-case")]
+enum Obstacle {
+    None,
+    OtherArch,
+    Linked,
+    Local,
+    OtherToolchain,
+}
+
+#[derive(Serialize)]
+pub struct Definition {
+    /// Its position among the wants.
+    want: usize,
+    member: Option<String>,
+    obstacle: Obstacle,
+}
+
+/// For each want, the best that each part of the file has to offer.
+pub fn definitions(contents: &Contents, wants: &[Want]) -> Vec<Definition> {
+    if contents.parts.is_empty() {
+        return Vec::new();
+    }
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    wants
+        .iter()
+        .enumerate()
+        .for_each(|(at, want)| by_name.entry(text::to_bytes(&want.name)).or_default().push((at, want)));
+    let mut found = Vec::new();
+    for part in &contents.parts {
+        let mut offers = Vec::new();
+        for image in &part.code.images {
+            for symbol in image.symbols.iter().filter(|symbol| symbol.binding != Binding::Needed) {
+                let wanting = by_name.get(symbol.name.as_slice()).into_iter().flatten();
+                offers.extend(wanting.map(|&(at, want)| (at, obstacle(contents, image, symbol.binding, want))));
+            }
+        }
+        offers.sort_unstable();
+        offers.dedup_by_key(|(want, _)| *want);
+        found.extend(offers.into_iter().map(|(want, obstacle)| Definition {
+            want,
+            member: part.member.clone(),
+            obstacle,
+        }));
+    }
+    found
+}
+
+fn obstacle(contents: &Contents, image: &Image, binding: Binding, want: &Want) -> Obstacle {
+    let target = Target { family: targets::family(want.toolchain), arch: &want.arch };
+    if contents.is_linked || !image.relocatable {
+        Obstacle::Linked
+    } else if binding == Binding::Local {
+        Obstacle::Local
+    } else if targets::family(image.toolchain) != target.family {
+        Obstacle::OtherToolchain
+    } else if target.takes(image) {
+        Obstacle::None
+    } else {
+        Obstacle::OtherArch
+    }
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Match {
+    member: Option<String>,
+    name: String,
+    arch: String,
+}
+
+/// The global definitions whose names `is_wanted` picks. It is asked once for each name, not for each architecture.
+pub fn matches(contents: &Contents, mut is_wanted: impl FnMut(&[u8]) -> bool) -> BTreeSet<Match> {
+    let mut verdicts = FxHashMap::default();
+    let mut found = BTreeSet::new();
+    for part in &contents.parts {
+        for image in &part.code.images {
+            for symbol in image.symbols.iter().filter(|it| matches!(it.binding, Binding::Strong | Binding::Weak)) {
+                if *verdicts.entry(&symbol.name).or_insert_with(|| is_wanted(&symbol.name)) {
+                    let name = text::from_bytes(&symbol.name);
+                    found.insert(Match { member: part.member.clone(), name, arch: image.arch.clone() });
+                }
+            }
+        }
+    }
+    found
+}
