@@ -27,6 +27,7 @@ pub struct Outline {
 pub fn outline(demangled: &str) -> Outline {
     let (special, subject) = split_special(split_clone_suffix(demangled.trim()).0);
     let text = match special {
+        Some("initializer for module") => return undivided(special, subject),
         // `Base-in-Derived` belongs to the derived class.
         Some("construction vtable") => subject.rsplit("-in-").next().unwrap_or(subject),
         _ => without_constraints(subject),
@@ -37,20 +38,27 @@ pub fn outline(demangled: &str) -> Outline {
     let end = parameters.as_ref().map_or(text.len(), |list| list.start);
     let components = components(head(&masked, end));
     let start = components.first().map_or(end, |first| first.start);
-    let special = special.map(str::to_owned);
     if start == end || (names_a_type && start > 0 && !head(&masked, end).contains(")::")) {
-        return Outline { special, path: vec![text.to_owned()], qualified: text.to_owned(), parameters: None };
+        return undivided(special, text);
     }
     let part = |range: Range<usize>| text.get(range).unwrap_or_default();
+    let bare = |it: Range<usize>| bare_name(part(it.clone()), tail(head(&masked, it.end), it.start), it.end < end);
     Outline {
-        special,
+        special: special.map(str::to_owned),
+        // Rust writes generic arguments as a component: `size_of::<u8>`.
         path: components
             .into_iter()
-            .map(|it| bare_name(part(it.clone()), tail(head(&masked, it.end), it.start)))
+            .filter(|it| it.start == start || !part(it.clone()).starts_with('<'))
+            .map(bare)
             .collect(),
         qualified: part(start..end).to_owned(),
         parameters: parameters.map(|list| part(list).to_owned()),
     }
+}
+
+fn undivided(special: Option<&str>, text: &str) -> Outline {
+    let qualified = text.to_owned();
+    Outline { special: special.map(str::to_owned), path: vec![qualified.clone()], qualified, parameters: None }
 }
 
 /// Drops a trailing `requires` clause or `[enable_if:...]` attribute.
@@ -99,9 +107,8 @@ fn conversion_start(masked: &str) -> Option<usize> {
     let start = masked.rfind("::operator ")? + "::".len();
     let target = tail(masked, start);
     let count = |bracket: char| target.matches(bracket).count();
-    let encloses_a_local = target.rmatch_indices("::").next().is_some_and(|_| {
-        [")::", ") const::", "&::"].iter().any(|it| target.split('<').next().is_some_and(|plain| plain.contains(it)))
-    });
+    let before_arguments = target.split('<').next()?;
+    let encloses_a_local = [")::", ") const::", "&::"].iter().any(|it| before_arguments.contains(it));
     (count('<') == count('>') && count('(') == count(')') && !encloses_a_local).then_some(start)
 }
 
@@ -139,14 +146,14 @@ fn component_start(masked: &str) -> usize {
 }
 
 /// A component without its tags, template arguments, module and, if it encloses a local name, parameters.
-fn bare_name(text: &str, masked: &str) -> String {
+fn bare_name(text: &str, masked: &str, is_scope: bool) -> String {
     if masked.starts_with(['{', '\'', '<', '[']) {
         return text.to_owned();
     }
     let end = if masked.starts_with("operator ") {
-        masked.find("[abi:").or_else(|| through_parameters(masked).and(masked.rfind("()")))
+        masked.find("[abi:").or_else(|| through_parameters(masked).filter(|_| is_scope).and_then(group_start))
     } else {
         masked.find(['<', '[', '(', '@'])
     };
-    head(text, end.unwrap_or(text.len())).trim_end().to_owned()
+    head(text, end.unwrap_or(text.len())).trim_start_matches("friend ").trim_end().to_owned()
 }

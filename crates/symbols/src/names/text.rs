@@ -1,58 +1,17 @@
 //! Finding one's way in a demangled name.
 //!
-//! The text is read from its end. A return type may hold any expression, with `<` and `>` that pair with nothing,
+//! A name is found from the end of the text. A return type may hold any expression, with `<` and `>` that pair with nothing,
 //! whereas the name and the parameter list that follow it nest properly.
 
 const ANONYMOUS_NAMESPACE: &str = "(anonymous namespace)";
 const QUALIFIERS: &[&str] = &["const", "volatile", "restrict", "noexcept", "&"];
 
 /// Each before its own prefixes.
+#[rustfmt::skip]
 const OPERATOR_SYMBOLS: &[&str] = &[
-    " new[]",
-    " delete[]",
-    " new",
-    " delete",
-    " co_await",
-    "\"\" ",
-    "<=>",
-    "<<=",
-    ">>=",
-    "->*",
-    "()",
-    "[]",
-    "->",
-    "<<",
-    ">>",
-    "<=",
-    ">=",
-    "==",
-    "!=",
-    "+=",
-    "-=",
-    "*=",
-    "/=",
-    "%=",
-    "&=",
-    "|=",
-    "^=",
-    "&&",
-    "||",
-    "++",
-    "--",
-    "<",
-    ">",
-    "+",
-    "-",
-    "*",
-    "/",
-    "%",
-    "&",
-    "|",
-    "^",
-    "~",
-    "!",
-    "=",
-    ",",
+    " new[]", " delete[]", " new", " delete", " co_await", "\"\" ", "<=>", "<<=", ">>=", "->*", "()", "[]", "->",
+    "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "&&", "||", "++", "--",
+    "<", ">", "+", "-", "*", "/", "%", "&", "|", "^", "~", "!", "=", ",",
 ];
 
 pub fn is_word_byte(byte: u8) -> bool {
@@ -62,7 +21,8 @@ pub fn is_word_byte(byte: u8) -> bool {
 /// A copy of the text, of the same length, in which punctuation that is part of a name has become `_`.
 /// The word `operator` stays followed by a space only in a conversion.
 pub fn mask_punctuation_in_names(text: &str) -> String {
-    let mut masked = text.replace(ANONYMOUS_NAMESPACE, &"_".repeat(ANONYMOUS_NAMESPACE.len()));
+    let mut masked =
+        text.replace(ANONYMOUS_NAMESPACE, &"_".repeat(ANONYMOUS_NAMESPACE.len())).replace("::friend ", "::friend_");
     for (start, keyword) in text.match_indices("operator") {
         let end = start + keyword.len();
         let (Some(before), Some(after)) = (text.get(..start), text.get(end..)) else { continue };

@@ -13,6 +13,7 @@ struct Group {
     start: usize,
     has_comma: bool,
     in_decltype: bool,
+    follows_arguments: bool,
     /// Where the current item of the list begins.
     item: usize,
     /// Where its last word begins, which is the name if the item is a function.
@@ -27,13 +28,23 @@ struct Scan<'a> {
     outer: Vec<Group>,
     /// Where the qualifiers end that follow the last parameter list.
     qualifiers_end: usize,
+    /// Where the last template arguments end.
+    arguments_end: Option<usize>,
 }
 
 /// The text without those, and without spaces.
 pub fn remove(text: &str) -> String {
     let masked = &mask_punctuation_in_names(text);
-    let mut scan = Scan { masked, kept: text.into(), group: Group::default(), outer: Vec::new(), qualifiers_end: 0 };
+    let mut scan = Scan {
+        masked,
+        kept: text.into(),
+        group: Group::default(),
+        outer: Vec::new(),
+        qualifiers_end: 0,
+        arguments_end: None,
+    };
     for (index, byte) in masked.bytes().enumerate() {
+        // Each level may blank all that is inside it.
         if scan.outer.len() > MAX_DEPTH {
             break;
         }
@@ -46,12 +57,14 @@ pub fn remove(text: &str) -> String {
 impl Scan<'_> {
     fn step(&mut self, index: usize, byte: u8) {
         match byte {
+            b' ' if index == self.group.item => self.begin_item(index + 1),
             b' ' if index >= self.qualifiers_end => self.group.name = index + 1,
             b',' => self.comma(index),
             b'(' | b'[' | b'{' => self.open(index, byte),
             b'<' if !self.is_comparison(index) => self.open(index, byte),
             b'>' if self.group.bracket == b'<' && !self.is_part_of_operator(index) => {
                 self.close();
+                self.arguments_end = Some(index + 1);
             }
             b')' | b']' | b'}' => {
                 // Any `<` that is still open was a comparison.
@@ -76,9 +89,19 @@ impl Scan<'_> {
     }
 
     fn open(&mut self, start: usize, bracket: u8) {
-        let in_decltype = self.group.in_decltype || head(self.masked, start).trim_end().ends_with("decltype");
+        let before = head(self.masked, start).trim_end();
+        let in_decltype = self.group.in_decltype || before.ends_with("decltype");
+        let follows_arguments = self.arguments_end == Some(before.len());
         self.outer.push(self.group);
-        self.group = Group { bracket, start, has_comma: false, in_decltype, item: start + 1, name: start + 1 };
+        self.group = Group {
+            bracket,
+            start,
+            has_comma: false,
+            in_decltype,
+            follows_arguments,
+            item: start + 1,
+            name: start + 1,
+        };
     }
 
     fn close(&mut self) -> Group {
@@ -90,7 +113,12 @@ impl Scan<'_> {
         if head(self.masked, index).trim_end().ends_with(['<', '(', ',']) {
             self.blank(index..index + 1);
         }
-        self.group = Group { has_comma: true, item: index + 1, name: index + 1, ..self.group };
+        self.group.has_comma = true;
+        self.begin_item(index + 1);
+    }
+
+    fn begin_item(&mut self, start: usize) {
+        self.group = Group { item: start, name: start, ..self.group };
     }
 
     /// Judges the parentheses that have just closed at `end`.
@@ -98,22 +126,27 @@ impl Scan<'_> {
         let before = head(self.masked, inner.start).trim_end();
         let after = after_qualifiers(tail(self.masked, end + 1));
         self.qualifiers_end = self.masked.len() - after.len();
-        let follows_a_name = before.bytes().next_back().is_some_and(|it| is_word_byte(it) || b")]>".contains(&it));
-        let is_after_arguments = before.ends_with('>');
-        if is_after_arguments && after.starts_with("::") {
+        let follows_a_word = before.bytes().next_back().is_some_and(is_word_byte);
+        let encloses_an_operand =
+            !(follows_a_word || inner.follows_arguments || before.ends_with([')', ']']) || inner.has_comma);
+
+        if inner.follows_arguments && after.starts_with("::") {
             self.blank(self.group.item..self.group.name);
+            self.begin_item(self.group.name);
         }
-        let is_address = self.group.bracket == b'<' && tail(self.masked, self.group.item).trim_start().starts_with('&');
-        if is_address
-            && follows_a_name
-            && !is_after_arguments
-            && tail(self.masked, end + 1).trim_start().starts_with([',', '>'])
-        {
+        if follows_a_word && self.ends_an_address(end) {
             self.blank(inner.start..end + 1);
-        } else if self.group.in_decltype || !follows_a_name && !inner.has_comma {
+        } else if encloses_an_operand || self.group.in_decltype {
             self.blank(inner.start..inner.start + 1);
             self.blank(end..end + 1);
         }
+    }
+
+    /// Whether a template argument that begins with `&` ends here.
+    fn ends_an_address(&self, end: usize) -> bool {
+        self.group.bracket == b'<'
+            && tail(self.masked, self.group.item).starts_with('&')
+            && tail(self.masked, end + 1).trim_start().starts_with([',', '>'])
     }
 
     fn blank(&mut self, range: Range<usize>) {

@@ -115,7 +115,7 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self) -> Option<Declaration<'a>> {
         let (kind, stem) = match self.take(2)? {
             "Ty" => (self.text("typename"), "T"),
-            "Tk" if self.is_llvm() => (self.name()?.node, "T"),
+            "Tk" if self.is_llvm() => (self.descend(Self::name)?.node, "T"),
             "Tn" => (self.type_()?, "N"),
             "Tt" => {
                 let (head, _) = self.descend(Self::template_head)?;
