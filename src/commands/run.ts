@@ -4,6 +4,7 @@ import type { Settings } from '../model/settings';
 import { Files } from '../native/files';
 import { Session } from '../native/session';
 import type { Run } from '../run';
+import { Root } from '../support/sysroot';
 import { openTargets } from '../targets';
 
 export type { Run };
@@ -15,7 +16,8 @@ export async function withRun(settings: Settings, work: (run: Run) => Promise<Re
   const session = new Session(settings);
   try {
     const targets = openTargets({ buildDir: settings.buildDir, warn });
-    const results = await work({ settings, session, files: new Files(session), targets, warn });
+    const files = new Files(session, new Root(settings.sysroot));
+    const results = await work({ settings, session, files, targets, warn });
     return { ...results, warnings: [...results.warnings, ...warnings] };
   } finally {
     await session.close();

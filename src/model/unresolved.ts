@@ -20,6 +20,8 @@ export interface UnresolvedSymbol {
   hidden?: boolean;
   referencedBy: Reference[];
   known?: KnownCause;
+  /** What to say if no cause is found. */
+  fallbackAdvice?: string;
 }
 
 /** The references of one file that nothing in scope meets: what the loader, the linker and logs hand to diagnosis. */
@@ -33,5 +35,7 @@ export interface Unresolved {
   libc: 'glibc' | 'musl';
   /** The files that were searched in vain. They hold the likeliest near misses, and meet what added members need. */
   scope: string[];
+  /** The program of `--host`, which is in `scope` too. */
+  host?: string;
   symbols: UnresolvedSymbol[];
 }

@@ -1,5 +1,6 @@
 import type { ErrorCode } from '../model/errors';
 import { memo, unique } from '../support/collections';
+import type { Root } from '../support/sysroot';
 import type { Session } from './session';
 import { isRefusal, type Binary, type Depth, type FileId, type Refusal } from './types';
 
@@ -23,15 +24,18 @@ export class Files {
   private readonly byPath = new Map<string, Binary | Refusal>();
   private readonly byId = new Map<FileId, Binary | Refusal>();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    readonly root: Root,
+  ) {}
 
   list(directory: string, options: WalkOptions): Listing {
-    return this.session.call('listDirectory', [directory, options]);
+    return this.session.call('listDirectory', [this.root.follow(directory), options]);
   }
 
   open(path: string): Binary | Refusal {
     return memo(this.byPath, path, () => {
-      const [handle] = this.session.call<[FileId | Refusal]>('openFiles', [[path], 'tables']);
+      const [handle] = this.session.call<[FileId | Refusal]>('openFiles', [[this.root.follow(path)], 'tables']);
       return isRefusal(handle) ? handle : this.describe(handle);
     });
   }
@@ -47,7 +51,11 @@ export class Files {
 
   /** Opens files without bringing their facts into JavaScript, for a search that most of them will not answer. */
   handles(paths: string[], depth: Depth): Promise<(FileId | Refusal)[]> {
-    return this.session.callForEach<FileId>('openFiles', paths, depth);
+    return this.session.callForEach<FileId>(
+      'openFiles',
+      paths.map((path) => this.root.follow(path)),
+      depth,
+    );
   }
 
   describe(id: FileId): Binary | Refusal {

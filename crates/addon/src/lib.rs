@@ -3,6 +3,9 @@
 //! Each function takes a run's handle and one JSON request, and returns one JSON answer. Bad input comes back as
 //! data. `src/native` holds the other side of each type.
 
+pub mod bind;
 pub mod files;
+pub mod names;
 pub mod runs;
+pub mod search;
 pub mod system;

@@ -1,7 +1,11 @@
 //! The native state of each run. Statics are shared by all of a process's threads, so a handle serves workers too.
 
 use linkcheck_formats::{Error, ErrorCode, Result};
-use linkcheck_symbols::store::{Store, lock};
+use linkcheck_symbols::{
+    bind::Witnesses,
+    search::Query,
+    store::{Store, lock},
+};
 use napi_derive::napi;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
@@ -16,6 +20,8 @@ use std::{
 #[derive(Default)]
 pub struct Run {
     pub store: Store,
+    pub witnesses: Witnesses,
+    pub queries: Mutex<Vec<Arc<Query>>>,
 }
 
 static RUNS: Mutex<BTreeMap<u32, Arc<Run>>> = Mutex::new(BTreeMap::new());
@@ -45,6 +51,26 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
         Err(internal(format_args!("the native parser panicked: {}", text.unwrap_or("no reason given"))))
     })
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Outcome<T> {
+    Done(T),
+    Refused {
+        #[serde(flatten)]
+        error: Error,
+        /// An ELF file for another machine, which a search passes over.
+        foreign: bool,
+    },
+}
+
+/// One bad file, even one that makes the parser panic, costs the others in a call nothing.
+pub fn outcome<T>(work: impl FnOnce() -> Result<T>) -> Outcome<T> {
+    match guarded(work) {
+        Ok(value) => Outcome::Done(value),
+        Err(error) => Outcome::Refused { foreign: error.code == ErrorCode::ForeignMachine, error },
+    }
 }
 
 /// Serves one call. The answer is `{"Ok": value}` or `{"Err": {"code", "message"}}`.

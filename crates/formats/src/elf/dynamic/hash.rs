@@ -24,7 +24,7 @@ impl<'a> Key<'a> {
         Self::with_hash(name, elf::gnu_hash(name))
     }
 
-    pub(super) fn with_hash(name: &'a [u8], gnu: u32) -> Self {
+    pub fn with_hash(name: &'a [u8], gnu: u32) -> Self {
         Self { name, gnu, system_v: OnceCell::new() }
     }
 
@@ -32,7 +32,7 @@ impl<'a> Key<'a> {
         self.name
     }
 
-    pub(super) fn hash(&self) -> u32 {
+    pub fn hash(&self) -> u32 {
         self.gnu
     }
 }

@@ -114,10 +114,6 @@ impl Dynamic {
         self.strings.all()
     }
 
-    pub fn reference_count(&self) -> usize {
-        self.references.len()
-    }
-
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
         self.references.iter().map(|raw| self.describe(raw))
     }

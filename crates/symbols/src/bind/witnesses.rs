@@ -1,0 +1,59 @@
+//! Spares a library from being bound again in every closure that it is part of.
+//!
+//! Whether a reference is met does not depend on the scope's order. So the files that met a library's references
+//! once, its witnesses, meet them in every scope that has those files, and only what was unmet needs another look.
+
+use super::{Libc, scope::Scope};
+use crate::store::{FileId, lock};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex};
+
+/// A library that binds differently for each of its users is not worth remembering without end.
+const MAX_RECORDS: usize = 8;
+
+struct Record {
+    witnesses: Vec<FileId>,
+    unmet: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Witnesses(Mutex<FxHashMap<(FileId, Libc), Vec<Arc<Record>>>>);
+
+impl Witnesses {
+    /// The numbers of the strong references of the file at `holder` that nothing in scope meets.
+    pub fn unmet(&self, scope: &Scope<'_>, holder: usize) -> Vec<usize> {
+        let Some((id, tables)) = scope.get(holder) else { return Vec::new() };
+        let key = (id, scope.libc);
+        let applies = |record: &&Arc<Record>| record.witnesses.iter().all(|&witness| scope.holds(witness));
+        let known = lock(&self.0).get(&key).and_then(|records| records.iter().find(applies).cloned());
+        if let Some(record) = known {
+            let stays_unmet =
+                |&number: &usize| tables.reference(number).is_some_and(|it| scope.binder(holder, &it).is_none());
+            return record.unmet.iter().copied().filter(stays_unmet).collect();
+        }
+        let record = bind(scope, holder);
+        let unmet = record.unmet.clone();
+        let mut all = lock(&self.0);
+        let records = all.entry(key).or_default();
+        if records.len() < MAX_RECORDS {
+            records.push(Arc::new(record));
+        }
+        unmet
+    }
+}
+
+fn bind(scope: &Scope<'_>, holder: usize) -> Record {
+    let mut witnesses: Vec<usize> = Vec::new();
+    let mut unmet = Vec::new();
+    for (number, reference) in scope.references(holder).enumerate().filter(|(_, reference)| !reference.weak) {
+        if scope.first_among(witnesses.iter().copied(), holder, &reference).is_none() {
+            // A library's own dependencies mostly follow it, and make witnesses that other scopes have too.
+            let from_holder_on = (holder..scope.len()).chain((0..holder).rev());
+            match scope.first_among(from_holder_on, holder, &reference) {
+                Some(position) => witnesses.push(position),
+                None => unmet.push(number),
+            }
+        }
+    }
+    Record { witnesses: witnesses.into_iter().filter_map(|position| Some(scope.get(position)?.0)).collect(), unmet }
+}

@@ -1,0 +1,49 @@
+//! Finds the definitions of many names at once, by their exact spelling.
+
+use super::definitions::{Definition, Sieve, definitions};
+use crate::store::{Binary, Content};
+use linkcheck_formats::{Result, elf::Key, text};
+use rustc_hash::FxHashSet;
+
+/// Up to this many names, a library's hash table is asked before its larger tables are read.
+const FEW: usize = 64;
+
+pub struct ExactNames {
+    names: FxHashSet<Vec<u8>>,
+    hashed: Vec<(Vec<u8>, u32)>,
+}
+
+impl ExactNames {
+    pub fn new(names: &[String]) -> Self {
+        let mut hashed: Vec<_> = names.iter().map(|name| text::to_bytes(name).into_owned()).map(with_hash).collect();
+        hashed.sort_unstable();
+        hashed.dedup();
+        Self { names: hashed.iter().map(|(name, _)| name.clone()).collect(), hashed }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = Key<'_>> {
+        self.hashed.iter().map(|(name, hash)| Key::with_hash(name, *hash))
+    }
+
+    pub fn search(&self, binary: &Binary) -> Result<Vec<Definition>> {
+        if let Content::Linked(linked) = &binary.content {
+            let tables = match self.hashed.len() {
+                ..=FEW => linked.dynamic_defining_any(&self.keys().collect::<Vec<_>>())?,
+                _ => Some(linked.dynamic()?),
+            };
+            let Some(tables) = tables else { return Ok(Vec::new()) };
+            // Whichever side is shorter is walked, so that many names and many files do not multiply.
+            if self.hashed.len() <= tables.symbol_count() {
+                let mut found = Vec::new();
+                self.keys().for_each(|key| found.extend(tables.lookup(&key).map(Definition::from)));
+                return Ok(found);
+            }
+        }
+        definitions(binary, Sieve { accepts: &|name| self.names.contains(name), with_private: false })
+    }
+}
+
+fn with_hash(name: Vec<u8>) -> (Vec<u8>, u32) {
+    let hash = Key::new(&name).hash();
+    (name, hash)
+}

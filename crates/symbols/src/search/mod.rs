@@ -1,0 +1,68 @@
+//! Searches files for definitions. A query holds all the names of a run, and each file is read once for them all.
+
+mod definitions;
+mod exact;
+mod mangled_head;
+mod overlap;
+mod patterns;
+mod relatives;
+
+pub use overlap::overlaps;
+
+use crate::store::Binary;
+use definitions::{Definition, Sieve, definitions};
+use exact::ExactNames;
+use linkcheck_formats::Result;
+use patterns::{PatternMatch, Patterns};
+use relatives::{Relative, Relatives};
+use serde::{Deserialize, Serialize};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Question {
+    Exact(Vec<String>),
+    Prefixes(Vec<String>),
+    Demangled(Vec<String>),
+    Patterns(Vec<String>),
+    Relatives(Vec<String>),
+}
+
+pub enum Query {
+    Exact(ExactNames),
+    Prefixes(Vec<String>),
+    Patterns(Patterns),
+    Relatives(Relatives),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Hits {
+    Definitions(Vec<Definition>),
+    Patterns(Vec<PatternMatch>),
+    Relatives(Vec<Relative>),
+}
+
+impl Query {
+    pub fn new(question: Question) -> Result<Self> {
+        Ok(match question {
+            Question::Exact(names) => Self::Exact(ExactNames::new(&names)),
+            Question::Prefixes(prefixes) => Self::Prefixes(prefixes),
+            Question::Demangled(names) => Self::Patterns(Patterns::new(&names, false)?),
+            Question::Patterns(patterns) => Self::Patterns(Patterns::new(&patterns, true)?),
+            Question::Relatives(names) => Self::Relatives(Relatives::new(&names)),
+        })
+    }
+
+    /// Only a search for relatives heeds `with_private`.
+    pub fn search(&self, binary: &Binary, with_private: bool) -> Result<Hits> {
+        match self {
+            Self::Exact(names) => names.search(binary).map(Hits::Definitions),
+            Self::Prefixes(prefixes) => {
+                let accepts = |name: &[u8]| prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
+                definitions(binary, Sieve { accepts: &accepts, with_private: false }).map(Hits::Definitions)
+            }
+            Self::Patterns(patterns) => patterns.search(binary).map(Hits::Patterns),
+            Self::Relatives(relatives) => relatives.search(binary, with_private).map(Hits::Relatives),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Finds the few definitions that resemble each missing symbol. What a resemblance means is for the caller to say.
+//!
+//! A *namesake* has the same qualified name, but for template arguments and one inner namespace; a global name also
+//! but for case and outer underscores. A *classmate* lies in the same class or namespace.
+
+use super::{
+    definitions::{Definition, Sieve, definitions},
+    mangled_head::innermost_identifiers,
+};
+use crate::{
+    names::{Outline, demangle, outline},
+    store::Binary,
+};
+use linkcheck_formats::{Result, text};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use std::collections::BTreeSet;
+
+/// A template can have thousands of instances. Only this many on either side in sorted order are told.
+const NEIGHBOURS: usize = 4;
+/// No real name is nested so deeply, and a path's variants cost the square of its length.
+const MAX_DEPTH: usize = 32;
+/// Never part of what the programmer wrote.
+const TRANSPARENT: &[&str] = &["__cxx11", "__1", "__2", "__ndk1", "__fs", "_V2", "(anonymous namespace)"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kinship {
+    Namesake,
+    Classmate,
+}
+
+type Family = (Kinship, String);
+
+#[derive(Serialize)]
+pub struct Relative {
+    wanted: usize,
+    kinship: Kinship,
+    #[serde(flatten)]
+    definition: Definition,
+}
+
+/// A name taken apart.
+struct Entry {
+    families: Vec<Family>,
+    /// Without return type or `vtable for`, so that a class's symbols sort together.
+    text: String,
+}
+
+pub struct Relatives {
+    texts: Vec<String>,
+    by_family: FxHashMap<Family, Vec<usize>>,
+    /// A related C++ name has one of these among its innermost identifiers.
+    anchors: FxHashSet<Vec<u8>>,
+    stems: FxHashSet<Vec<u8>>,
+}
+
+impl Relatives {
+    /// Takes demangled names.
+    pub fn new(wanted: &[String]) -> Self {
+        let (mut by_family, mut anchors, mut stems) = <(FxHashMap<_, Vec<_>>, FxHashSet<_>, FxHashSet<_>)>::default();
+        let mut texts = Vec::new();
+        for (number, name) in wanted.iter().enumerate() {
+            let outline = outline(name);
+            anchors.extend(anchors_of(&outline).map(|anchor| anchor.as_bytes().to_vec()));
+            if let [global] = outline.path.as_slice() {
+                stems.insert(stem(global.as_bytes()));
+            }
+            let entry = Entry::new(&outline);
+            entry.families.into_iter().for_each(|family| by_family.entry(family).or_default().push(number));
+            texts.push(entry.text);
+        }
+        Self { texts, by_family, anchors, stems }
+    }
+
+    fn may_be_related(&self, name: &[u8]) -> bool {
+        match innermost_identifiers(name) {
+            Some([b"", only]) => self.anchors.contains(only) || self.stems.contains(&stem(only)),
+            Some(identifiers) => identifiers.iter().any(|&identifier| self.anchors.contains(identifier)),
+            None => !self.stems.is_empty() && self.stems.contains(&stem(name)),
+        }
+    }
+
+    pub fn search(&self, binary: &Binary, with_private: bool) -> Result<Vec<Relative>> {
+        let found = definitions(binary, Sieve { accepts: &|name| self.may_be_related(name), with_private })?;
+        let entries: Vec<Entry> = found.iter().map(|definition| Entry::of_symbol(&definition.name)).collect();
+        let mut families = FxHashMap::<&Family, Vec<(&str, usize)>>::default();
+        for (position, entry) in entries.iter().enumerate() {
+            for family in entry.families.iter().filter(|family| self.by_family.contains_key(family)) {
+                families.entry(family).or_default().push((&entry.text, position));
+            }
+        }
+        let mut links = BTreeSet::new();
+        for (family, members) in families {
+            let shelf = Shelf::new(members);
+            for &wanted in self.by_family.get(family).into_iter().flatten() {
+                let text = self.texts.get(wanted).map_or("", String::as_str);
+                links.extend(shelf.near(text).map(|position| (wanted, family.0, position)));
+            }
+        }
+        let relative = |(wanted, kinship, at): (usize, Kinship, usize)| {
+            Some(Relative { wanted, kinship, definition: found.get(at)?.clone() })
+        };
+        Ok(links.into_iter().filter_map(relative).collect())
+    }
+}
+
+impl Entry {
+    fn of_symbol(name: &str) -> Self {
+        Self::new(&outline(demangle(&text::to_bytes(name)).as_deref().unwrap_or(name)))
+    }
+
+    fn new(outline: &Outline) -> Self {
+        let path: Vec<&str> =
+            outline.path.iter().map(String::as_str).filter(|it| !TRANSPARENT.contains(it)).take(MAX_DEPTH).collect();
+        let whole = match path.as_slice() {
+            [global] => text::from_bytes(&stem(global.as_bytes())),
+            nested => nested.join("::"),
+        };
+        let without = |skipped: usize| -> Vec<&str> {
+            (0..).zip(&path).filter(|&(at, _)| at != skipped).map(|(_, &it)| it).collect()
+        };
+        let last = path.len().saturating_sub(1);
+        let names_a_class =
+            outline.special.as_deref().is_some_and(|it| it == "vtable" || it == "VTT" || it.starts_with("typeinfo"));
+        let class = if names_a_class { path.join("::") } else { without(last).join("::") };
+        let mut families = vec![(Kinship::Namesake, whole)];
+        families.extend((1..last).map(|inner| (Kinship::Namesake, without(inner).join("::"))));
+        families.extend((!class.is_empty()).then_some((Kinship::Classmate, class)));
+        Self { families, text: format!("{}{}", outline.qualified, outline.parameters.as_deref().unwrap_or_default()) }
+    }
+}
+
+/// One family's names in two orders, so that those with the most alike start or end are found by bisection.
+struct Shelf<'a> {
+    by_start: Vec<(&'a str, usize)>,
+    by_end: Vec<(&'a str, usize)>,
+}
+
+impl<'a> Shelf<'a> {
+    fn new(mut by_start: Vec<(&'a str, usize)>) -> Self {
+        by_start.sort_unstable();
+        let mut by_end = by_start.clone();
+        by_end.sort_by(|a, b| a.0.bytes().rev().cmp(b.0.bytes().rev()));
+        Self { by_start, by_end }
+    }
+
+    fn near(&self, text: &str) -> impl Iterator<Item = usize> {
+        let start = self.by_start.partition_point(|it| it.0 < text);
+        let end = self.by_end.partition_point(|it| it.0.bytes().rev().lt(text.bytes().rev()));
+        [(&self.by_start, start), (&self.by_end, end)].into_iter().flat_map(|(order, middle)| {
+            order.iter().take(middle + NEIGHBOURS).skip(middle.saturating_sub(NEIGHBOURS)).map(|it| it.1)
+        })
+    }
+}
+
+/// What Fortran compilers leave of a name.
+fn stem(mut name: &[u8]) -> Vec<u8> {
+    while let [b'_', rest @ ..] | [rest @ .., b'_'] = name {
+        name = rest;
+    }
+    name.to_ascii_lowercase()
+}
+
+/// What [`innermost_identifiers`] finds in the mangled form of a name. An operator has no identifier.
+fn anchors_of(outline: &Outline) -> impl Iterator<Item = &str> {
+    let head = outline.qualified.split('<').next().unwrap_or_default();
+    let path = outline.path.iter().take(head.matches("::").count() + 1).map(String::as_str);
+    let is_operator = |it: &str| {
+        it.strip_prefix("operator").is_some_and(|rest| !rest.starts_with(|it: char| it.is_alphanumeric() || it == '_'))
+    };
+    path.rev().take(2).map(move |it| if is_operator(it) { "" } else { it })
+}

@@ -1,0 +1,135 @@
+import { basename } from 'node:path';
+import { LinkcheckError } from '../model/errors';
+import { readLoaderCache } from '../native/system';
+import type { LinkedFile, Located } from '../native/types';
+import type { Run } from '../run';
+import { groupBy, memo } from '../support/collections';
+import { isWithin } from '../support/paths';
+import { libraryPath, locate, locateGiven, prepend } from './directories';
+import { readGlibcBuild, type GlibcBuild } from './glibc-build';
+import type { Candidates, Found, LoaderRules, SearchList, SearchPath } from './types';
+
+const TOKEN = /\$(?:\{(ORIGIN|LIB|PLATFORM)\}|(ORIGIN|LIB|PLATFORM)(?!\w))/g;
+const CACHED_LEVEL = /\/(glibc-hwcaps\/[^/]+)\/[^/]+$/;
+
+/** glibc's search: DT_RPATH, LD_LIBRARY_PATH, DT_RUNPATH, `ld.so.cache`, the default directories. */
+export class Glibc implements LoaderRules {
+  readonly libc = 'glibc';
+  readonly matchesSonames = true;
+  readonly checksVersions = true;
+  readonly vetsCandidates = true;
+
+  private readonly libraryPath: SearchList;
+  private readonly libraryPathHasTokens: boolean;
+  private readonly plainSearchPaths = new Map<string, SearchPath>();
+  private readonly variants = new Map<string, string[]>();
+  private knownBuild?: GlibcBuild;
+  private knownCache?: Map<string, [name: string, path: string][]>;
+
+  constructor(
+    private readonly run: Run,
+    readonly interpreter: Found | null,
+  ) {
+    this.libraryPath = libraryPath(run, (variable) => variable.split(/[:;]/));
+    this.libraryPathHasTokens = this.libraryPath.directories.some((directory) => directory.includes('$'));
+  }
+
+  namesInterpreter(name: string): boolean {
+    return name === this.interpreter?.file.soname;
+  }
+
+  searchPathOf(
+    located: Located<LinkedFile>,
+    origin: string,
+    parent: SearchPath | null,
+    mainOrigin: string,
+  ): SearchPath {
+    const { rpath, runpath, noDefaultDirectories } = located.file;
+    const plain = this.plainSearchPath(mainOrigin);
+    const above = parent?.inherited ?? [];
+    if (rpath === null && runpath === null && !noDefaultDirectories && above.length === 0) return plain;
+    const own = (tag: string, value: string): SearchList => ({
+      rule: `${tag} of ${basename(located.path)}`,
+      directories: value === '' ? [] : value.split(':').map((directory) => this.pathOf(directory, origin)),
+    });
+    if (runpath !== null)
+      return { lists: [...plain.lists, own('RUNPATH', runpath)], inherited: above, noDefaultDirectories };
+    const inherited = rpath === null ? above : prepend(own('RPATH', rpath), above);
+    return { lists: [...inherited, ...plain.lists], inherited, noDefaultDirectories };
+  }
+
+  pathOf(name: string, origin: string): string {
+    return locate(this.run, name, (path) => this.expand(path, origin));
+  }
+
+  *candidates(name: string, { lists, noDefaultDirectories }: SearchPath): Iterable<Candidates> {
+    const within = ({ rule, directories }: SearchList): Candidates => ({
+      rule,
+      paths: directories.flatMap((directory) => this.variantsOf(directory)).map((it) => `${it}/${name}`),
+    });
+    const { root } = this.run.files;
+    for (const list of lists) yield within(list);
+    const cached = this.cached(name);
+    const isHidden = (path: string): boolean =>
+      noDefaultDirectories && this.build().defaultDirectories.some((directory) => isWithin(path, directory));
+    yield { rule: 'ld.so.cache', paths: cached === null || isHidden(cached) ? [] : [root.locate(cached)] };
+    if (noDefaultDirectories) return;
+    const directories = this.build().defaultDirectories.map((directory) => root.locate(directory));
+    yield within({ rule: 'default directories', directories });
+  }
+
+  private build(): GlibcBuild {
+    return (this.knownBuild ??= readGlibcBuild(this.run, this.interpreter?.path ?? null));
+  }
+
+  private expand(path: string, origin: string): string {
+    return path.replace(TOKEN, (_, braced?: string, bare?: string) => {
+      const token = braced ?? bare;
+      return token === 'ORIGIN' ? origin : this.build()[token === 'LIB' ? 'lib' : 'platform'];
+    });
+  }
+
+  /** That of a file with no path of its own, and none to inherit. */
+  private plainSearchPath(mainOrigin: string): SearchPath {
+    return memo(this.plainSearchPaths, this.libraryPathHasTokens ? mainOrigin : '', () => {
+      const { rule, directories: given } = this.libraryPath;
+      const directories = given.map((it) => locateGiven(this.run, it, (path) => this.expand(path, mainOrigin)));
+      return { lists: given.length > 0 ? [{ rule, directories }] : [], inherited: [], noDefaultDirectories: false };
+    });
+  }
+
+  /** A directory's hardware subdirectories that exist, then itself. */
+  private variantsOf(directory: string): string[] {
+    return memo(this.variants, directory, () => {
+      const base = directory === '/' ? '' : directory;
+      const exists = (subdirectory: string): boolean => this.run.files.root.isDirectory(`${base}/${subdirectory}`);
+      const hasAny = ['glibc-hwcaps', 'tls', 'haswell', 'avx512_1', 'x86_64'].some(exists);
+      return [...(hasAny ? this.build().subdirectories.filter(exists) : []).map((it) => `${base}/${it}`), base];
+    });
+  }
+
+  /** The one entry that the loader takes: the best that this processor allows. */
+  private cached(name: string): string | null {
+    const paths = (this.cache().get(name) ?? []).map(([, path]) => path);
+    const plain = paths.find((path) => !CACHED_LEVEL.test(path)) ?? null;
+    if (paths.every((path) => !CACHED_LEVEL.test(path))) return plain;
+    const byLevel = this.build().subdirectories.map((level) =>
+      paths.find((it) => CACHED_LEVEL.exec(it)?.[1] === level),
+    );
+    return byLevel.find((path) => path !== undefined) ?? plain;
+  }
+
+  private cache(): Map<string, [name: string, path: string][]> {
+    if (this.knownCache) return this.knownCache;
+    const { root } = this.run.files;
+    const path = root.locate('/etc/ld.so.cache');
+    try {
+      this.knownCache = groupBy(readLoaderCache(this.run.session, root.follow(path)), ([name]) => name);
+    } catch (error) {
+      if (!(error instanceof LinkcheckError)) throw error;
+      if (error.code !== 'not-found') this.run.warn({ path, message: `${error.message}; the loader ignores it too` });
+      this.knownCache = new Map();
+    }
+    return this.knownCache;
+  }
+}

@@ -1,0 +1,96 @@
+import { toInputError, type InputError } from '../model/errors';
+import type { ClosureEntry, Finding } from '../model/report';
+import type { Unresolved } from '../model/unresolved';
+import { bindLoads, type Binding, type Load } from '../native/binding';
+import { isRefusal, type LinkedFile, type Located } from '../native/types';
+import type { Run } from '../run';
+import { append } from '../support/collections';
+import { closureEntries, loadClosure, type Closure } from './closure';
+import { missingLibraries, sonameFindings } from './library-findings';
+import { indirectDependencies, sortUnmet, unusedDependencies } from './symbol-findings';
+import { isFound, type Loaded } from './types';
+import { missingVersions, tooNewVersions } from './version-findings';
+
+export { loadClosure, treeOf } from './closure';
+export { missingLibraries, sonameFindings } from './library-findings';
+export { isBuiltForMusl } from './musl';
+
+export interface LoadResults {
+  /** By path, for each artifact that could be checked. */
+  closures: Map<string, ClosureEntry[]>;
+  findings: Finding[];
+  unresolved: Unresolved[];
+  errors: InputError[];
+}
+
+/** Closures are held for this many artifacts at a time, which bounds the memory of a large sweep. */
+const STRIDE = 2048;
+
+/** Judges each shared library or executable as its loader would, with immediate binding. */
+export async function checkLoads(run: Run, artifacts: Located<LinkedFile>[]): Promise<LoadResults> {
+  const results: LoadResults = { closures: new Map(), findings: [], unresolved: [], errors: [] };
+  const attempt = <T>(path: string, work: () => T): T[] => {
+    try {
+      return [work()];
+    } catch (thrown) {
+      results.errors.push(toInputError(thrown, path));
+      return [];
+    }
+  };
+  for (let start = 0; start < artifacts.length; start += STRIDE) {
+    if (start > 0) await run.session.pause();
+    const closures = artifacts
+      .slice(start, start + STRIDE)
+      .flatMap((it) => attempt(it.path, () => loadClosure(run, it)));
+    const loads = closures.map(toLoad);
+    (await bindLoads(run.session, loads)).forEach((binding, index) => {
+      const [closure, load] = [closures[index] as Closure, loads[index] as Load];
+      const { path } = closure.artifact;
+      if (isRefusal(binding)) results.errors.push({ path, code: binding.code, message: binding.message });
+      else attempt(path, () => judge(run, closure, load, binding, results));
+    });
+  }
+  return results;
+}
+
+function toLoad({ process, artifact, members, scope, host, preloads }: Closure): Load {
+  const positions = new Map<Loaded, number>();
+  scope.forEach((loaded, position) => positions.set(loaded, position));
+  const positionOf = (loaded: Loaded): number => positions.get(loaded) ?? 0;
+  const listed = librariesOf(artifact, false);
+  const interpreter = scope.filter((loaded) => loaded.file === process.search.rules.interpreter?.file);
+  const granted = [artifact, host ?? [], preloads, interpreter, listed.flatMap((it) => librariesOf(it, true))].flat();
+  return {
+    libc: process.search.rules.libc,
+    scope: scope.map((loaded) => loaded.file.id),
+    artifact: positionOf(artifact),
+    closure: members.filter((member) => member !== artifact).map(positionOf),
+    listed: listed.map(positionOf),
+    granted: granted.map(positionOf),
+  };
+}
+
+function librariesOf({ needs }: Loaded, filteesOnly: boolean): Loaded[] {
+  const libraries: Loaded[] = [];
+  for (const { outcome, isFilter } of needs ?? [])
+    if (isFound(outcome) && (isFilter || !filteesOnly)) libraries.push(outcome);
+  return libraries;
+}
+
+function judge(run: Run, closure: Closure, load: Load, binding: Binding, results: LoadResults): void {
+  const { findings } = results;
+  results.closures.set(closure.artifact.path, closureEntries(closure));
+  if (closure.missing.length > 0) append(findings, missingLibraries(closure));
+  append(findings, missingVersions(run, closure, load));
+  append(findings, tooNewVersions(run, closure, load));
+  append(findings, sonameFindings(closure));
+  const unmet = binding.unmet.length > 0 ? sortUnmet(run, closure, binding.unmet) : { notes: [], unresolved: [] };
+  append(findings, unmet.notes);
+  append(results.unresolved, unmet.unresolved);
+  // A missing library may be the one that meets an indirect reference, and a library may look unused only because
+  // what is wanted of it is misspelt.
+  if (closure.missing.length > 0) return;
+  if (binding.indirect.length > 0) append(findings, indirectDependencies(run, closure, binding));
+  if (binding.unused.length > 0 && unmet.unresolved.length === 0)
+    append(findings, unusedDependencies(closure, binding));
+}

@@ -1,0 +1,110 @@
+import { basename, dirname } from 'node:path';
+import type { Finding, Reference } from '../model/report';
+import { newFinding } from '../model/results';
+import { groupBy } from '../support/collections';
+import { listOf } from '../support/words';
+import type { Closure, MissingNeed } from './closure';
+import { isFound, type Loaded } from './types';
+
+export function referenceTo({ path }: Loaded): Reference {
+  return { path, member: null, function: null };
+}
+
+export function missingLibraries(closure: Closure): Finding[] {
+  return [...groupBy(closure.missing, (need) => need.name)].map(([library, needs]) => {
+    const [first] = needs as [MissingNeed];
+    const { trail, obstacle } = first.outcome;
+    const what = library === first.requester.file.interpreter ? `the program interpreter ${library}` : library;
+    const message = obstacle
+      ? `${what} cannot be loaded: the search ends at ${obstacle.path} (${obstacle.outcome})`
+      : `${what} is not found`;
+    return newFinding('missing-library', closure.artifact.path, message, {
+      library,
+      advice: adviceOnMissing(closure, first),
+      referencedBy: needs.map((need) => referenceTo(need.requester)),
+      searched: trail,
+    });
+  });
+}
+
+/** Null where the loader's rules add nothing to "not found"; diagnosis then looks for the file elsewhere. */
+function adviceOnMissing({ process }: Closure, { name, requester, outcome }: MissingNeed): string | null {
+  const own = basename(requester.path);
+  if (outcome.obstacle)
+    return `The loader stops at ${outcome.obstacle.path} and looks no further. Remove that file, or put the real library there.`;
+  if (name === requester.file.interpreter)
+    return `A program cannot start without its interpreter. Install ${name}, or link with another --dynamic-linker.`;
+  if (name.includes('/'))
+    return `${name} holds a slash, so the loader opens it as it is and searches nowhere. Give that library a soname (-Wl,-soname) and link its users again.`;
+  for (let above = requester.parent; above; above = above.parent) {
+    const found = process.search.find(name, above.searchPath, above.origin);
+    if (isFound(found) && !requester.file.noDefaultDirectories)
+      return `${name} lies in ${dirname(found.path)}, but the ${found.rule} does not serve ${own}. Give ${own} a run path that leads there.`;
+  }
+  return requester.file.noDefaultDirectories
+    ? `${own} is linked with -z nodefaultlib, which hides the system's directories. Drop that flag, or give it a run path.`
+    : null;
+}
+
+interface Soname {
+  stem: string;
+  major: string;
+}
+
+const sonames = new Map<string, Soname | null>();
+const MAX_REMEMBERED = 10_000;
+
+function parseSoname(name: string): Soname | null {
+  let soname = sonames.get(name);
+  if (soname === undefined) {
+    const [, stem, major] = /([^/]+\.so)\.(\d+)/.exec(name) ?? [];
+    soname = stem !== undefined && major !== undefined ? { stem, major } : null;
+    if (sonames.size === MAX_REMEMBERED) sonames.clear();
+    sonames.set(name, soname);
+  }
+  return soname;
+}
+
+export function sonameFindings(closure: Closure): Finding[] {
+  return [...conflicts(closure), ...mismatches(closure)];
+}
+
+function conflicts({ artifact, members, scope }: Closure): Finding[] {
+  const nameOf = (loaded: Loaded): string => loaded.file.soname ?? loaded.name;
+  const firstMajors = new Map<string, string>();
+  const stems = new Set<string>();
+  for (const loaded of scope) {
+    const soname = parseSoname(nameOf(loaded));
+    if (!soname) continue;
+    const first = firstMajors.get(soname.stem);
+    if (first === undefined) firstMajors.set(soname.stem, soname.major);
+    else if (first !== soname.major) stems.add(soname.stem);
+  }
+  return [...stems].flatMap((stem) => {
+    const rivals = scope.filter((loaded) => parseSoname(nameOf(loaded))?.stem === stem);
+    if (!rivals.some((rival) => members.includes(rival))) return [];
+    const names = listOf(rivals.map(nameOf));
+    const users = rivals.map((it) => (it.parent ? `${nameOf(it)} (for ${basename(it.parent.path)})` : nameOf(it)));
+    return newFinding('soname-conflict', artifact.path, `${listOf(users)} load together`, {
+      library: stem,
+      advice: `${names} load into one process, and the first may take over calls meant for another. Build all their users against one version.`,
+      referencedBy: rivals.flatMap((rival) => (rival.parent ? referenceTo(rival.parent) : [])),
+    });
+  });
+}
+
+function mismatches({ artifact, members }: Closure): Finding[] {
+  const findings = new Map<string, Finding>();
+  for (const member of members) {
+    for (const { name, outcome } of member.needs ?? []) {
+      if (!isFound(outcome) || outcome.file.soname === name || outcome.file.soname === null) continue;
+      const [wanted, actual] = [parseSoname(name), parseSoname(outcome.file.soname)];
+      if (!wanted || wanted.stem !== actual?.stem || wanted.major === actual.major || findings.has(name)) continue;
+      const message = `${name} is found as ${outcome.path}, whose soname is ${outcome.file.soname}`;
+      const advice = `${outcome.path} is really ${outcome.file.soname}, another major version. Remove that link or copy, and install the real ${name}.`;
+      const details = { library: name, advice, referencedBy: [referenceTo(member)] };
+      findings.set(name, newFinding('soname-mismatch', artifact.path, message, details));
+    }
+  }
+  return [...findings.values()];
+}

@@ -1,0 +1,76 @@
+import { dirname } from 'node:path';
+import type { FileId } from '../native/types';
+import type { Search } from './search';
+import { isFound, type Found, type Loaded, type Need, type NotFound } from './types';
+
+/** The files that the loader would map into one process. A file is loaded once, whoever asks for it. */
+export class Process {
+  private readonly byName = new Map<string, Loaded>();
+  private readonly byFile = new Map<FileId, Loaded>();
+
+  /** `mainOrigin` is the directory of the first file. */
+  constructor(
+    readonly search: Search,
+    private readonly mainOrigin: string,
+  ) {}
+
+  add(found: Found, name: string, parent: Loaded | null, origin = dirname(found.path)): Loaded {
+    const { path, file, rule } = found;
+    let loaded = this.byFile.get(file.id);
+    if (!loaded) {
+      const { rules } = this.search;
+      const searchPath = rules.searchPathOf(found, origin, parent?.searchPath ?? null, this.mainOrigin);
+      loaded = { path, file, rule, name, origin, parent, searchPath, needs: null };
+      this.byFile.set(file.id, loaded);
+      if (rules.matchesSonames && file.soname !== null && !this.byName.has(file.soname))
+        this.byName.set(file.soname, loaded);
+    }
+    // A name with a token means another file to each requester.
+    if (!name.includes('$')) this.byName.set(name, loaded);
+    return loaded;
+  }
+
+  named(name: string): Loaded | undefined {
+    return this.byName.get(name);
+  }
+
+  /** The library that is loaded under this name already, or else the one that the requester's search finds. */
+  require(name: string, requester: Loaded): Loaded | NotFound {
+    const { rules } = this.search;
+    if (rules.interpreter && rules.namesInterpreter(name)) return this.add(rules.interpreter, name, requester);
+    const known = this.byName.get(name);
+    if (known) return known;
+    const outcome = this.search.find(name, requester.searchPath, requester.origin);
+    return isFound(outcome) ? this.add(outcome, name, requester) : outcome;
+  }
+
+  /** Loads all that `first` need, level by level, and gives the files in the order in which symbols are looked up. */
+  loadClosure(first: Loaded[]): Loaded[] {
+    const seen = new Set(first);
+    const order = [...seen];
+    for (let position = 0; position < order.length; position++) {
+      const requester = order[position] as Loaded;
+      const filtees: Loaded[] = [];
+      for (const { outcome, isFilter } of this.needsOf(requester)) {
+        if (!isFound(outcome) || seen.has(outcome)) continue;
+        seen.add(outcome);
+        (isFilter ? filtees : order).push(outcome);
+      }
+      // They take the requester's place, so that their own needs come next.
+      if (filtees.length > 0) order.splice(position--, 0, ...filtees);
+    }
+    return order;
+  }
+
+  private needsOf(requester: Loaded): Need[] {
+    if (requester.needs) return requester.needs;
+    const needs: Need[] = [];
+    for (const name of requester.file.needed)
+      needs.push({ name, requester, isFilter: false, outcome: this.require(name, requester) });
+    for (const { name, optional } of this.search.rules.libc === 'glibc' ? requester.file.filters : []) {
+      const outcome = this.require(name, requester);
+      if (!optional || isFound(outcome)) needs.push({ name, requester, isFilter: true, outcome });
+    }
+    return (requester.needs = needs);
+  }
+}

@@ -1,0 +1,77 @@
+import type { SearchStep } from '../model/report';
+import type { LinkedFile, Located } from '../native/types';
+
+/** Directories to search, and the rule that leads there. */
+export interface SearchList {
+  rule: string;
+  directories: string[];
+}
+
+/** What one file's search depends on. Files that search alike share one, and with it what was found. */
+export interface SearchPath {
+  /** The lists before the system's own. */
+  lists: SearchList[];
+  /** What the file passes on to the libraries that it loads. */
+  inherited: SearchList[];
+  noDefaultDirectories: boolean;
+}
+
+/** Files to try in turn. A link loop abandons the rest of them. */
+export interface Candidates {
+  rule: string;
+  paths: string[];
+}
+
+export interface Found extends Located<LinkedFile> {
+  rule: string;
+}
+
+export interface NotFound {
+  trail: SearchStep[];
+  /** The file at which the search ended, because it cannot be loaded. */
+  obstacle: SearchStep | null;
+}
+
+/** A file in a process. */
+export interface Loaded extends Found {
+  /** The name by which it was first asked for. */
+  name: string;
+  /** What `$ORIGIN` stands for. */
+  origin: string;
+  /** The file that first asked for it. */
+  parent: Loaded | null;
+  searchPath: SearchPath;
+  /** Null until its libraries are looked for. */
+  needs: Need[] | null;
+}
+
+/** One file's request for a library. */
+export interface Need {
+  name: string;
+  requester: Loaded;
+  /** A filtee enters the scope before its requester. */
+  isFilter: boolean;
+  outcome: Loaded | NotFound;
+}
+
+export function isFound<T extends Found>(outcome: T | NotFound): outcome is T {
+  return 'file' in outcome;
+}
+
+/** The rules of one C library's loader. */
+export interface LoaderRules {
+  libc: 'glibc' | 'musl';
+  /** The loader itself, which is in every process. */
+  interpreter: Found | null;
+  namesInterpreter(name: string): boolean;
+  /** Whether a loaded file also answers to its soname. */
+  matchesSonames: boolean;
+  checksVersions: boolean;
+  /** Whether a file for another machine is passed over, and an executable refused. */
+  vetsCandidates: boolean;
+  /** `mainOrigin` is that of the process's first file. */
+  searchPathOf(file: Located<LinkedFile>, origin: string, parent: SearchPath | null, mainOrigin: string): SearchPath;
+  /** The path that a name with a slash leads to. */
+  pathOf(name: string, origin: string): string;
+  candidates(name: string, searchPath: SearchPath): Iterable<Candidates>;
+}

@@ -1,0 +1,41 @@
+import type { Session } from './session';
+import type { FileId, Refusal } from './types';
+
+/** One artifact's load. Files are cited by their position in `scope`, which is in lookup order. */
+export interface Load {
+  libc: 'glibc' | 'musl';
+  scope: FileId[];
+  artifact: number;
+  /** The rest of the artifact's closure, whose references must be met too. */
+  closure: number[];
+  /** The libraries that the artifact lists. */
+  listed: number[];
+  /** Files that it may rely on without listing them, such as its host. */
+  granted: number[];
+}
+
+export interface BoundReference {
+  holder: number;
+  name: string;
+  version: string | null;
+  /** The library that the version is needed from. */
+  library: string | null;
+  binder: number | null;
+}
+
+export interface Binding {
+  unmet: BoundReference[];
+  /** The artifact's strong references that only a file which is neither listed nor granted meets. */
+  indirect: BoundReference[];
+  /** Listed libraries that nothing binds to. */
+  unused: number[];
+}
+
+export function bindLoads(session: Session, loads: Load[]): Promise<(Binding | Refusal)[]> {
+  return session.callForEach<Binding>('bindLoads', loads, null);
+}
+
+/** Weak ones too. */
+export function versionedReferences(session: Session, load: Load, holder: number): BoundReference[] {
+  return session.call('listVersionedReferences', [load, holder]);
+}

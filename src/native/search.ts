@@ -1,0 +1,85 @@
+import type { Session } from './session';
+import { isRefusal, type FileId, type Refusal } from './types';
+
+export interface Definition {
+  member: string | null;
+  name: string;
+  version: string | null;
+  /** Whether it meets a reference to the plain name. */
+  isDefault: boolean;
+  /** `hidden` is global within a link but never exported; `local` is static, or private to a linked file. */
+  visibility: 'exported' | 'hidden' | 'local';
+  /** Whether it lies in an object that cannot go into a shared library. */
+  needsFixedAddress: boolean;
+}
+
+export interface PatternMatch extends Definition {
+  /** The index of the pattern. */
+  pattern: number;
+  /** `overload` is the name without its parameters. */
+  likeness: 'literal' | 'overload' | 'glob';
+}
+
+export interface Relative extends Definition {
+  /** The index of the name that it resembles. */
+  wanted: number;
+  /** The same name but for template arguments, one inner namespace, case or underscores; or the same class. */
+  kinship: 'namesake' | 'classmate';
+}
+
+/** What each kind of query finds. All but `exact` and `prefixes` take demangled text. */
+interface Answers {
+  exact: Definition;
+  prefixes: Definition;
+  demangled: PatternMatch;
+  patterns: PatternMatch;
+  relatives: Relative;
+}
+
+export interface Hit<File, Found = Definition> {
+  file: File;
+  definition: Found;
+}
+
+/** Many names, prepared once and then put to any number of files. */
+export class Query<Kind extends keyof Answers> {
+  private readonly id: number;
+
+  constructor(
+    private readonly session: Session,
+    kind: Kind,
+    names: string[],
+  ) {
+    this.id = session.call('prepareQuery', { [kind]: names });
+  }
+
+  /** The hits come in the order of the files. One that cannot be read has none. */
+  async search<File extends { id: FileId }>(files: File[], withPrivate = false): Promise<Hit<File, Answers[Kind]>[]> {
+    const ids = files.map((file) => file.id);
+    return pair(files, await this.session.callForEach<Answers[Kind][]>('searchFiles', ids, [this.id, withPrivate]));
+  }
+
+  /** Like `search`, for a few files whose tables are read already. */
+  searchNow<File extends { id: FileId }>(files: File[]): Hit<File, Answers[Kind]>[] {
+    return pair(files, this.session.call('searchFiles', [files.map((file) => file.id), [this.id, false]]));
+  }
+}
+
+function pair<File, Found>(files: File[], answers: (Found[] | Refusal)[]): Hit<File, Found>[] {
+  const hits: Hit<File, Found>[] = [];
+  files.forEach((file, index) => {
+    const answer = answers[index] ?? [];
+    if (!isRefusal(answer)) for (const definition of answer) hits.push({ file, definition });
+  });
+  return hits;
+}
+
+/** For each of `others`, how many of the artifact's own strong symbols it defines again. */
+export function countOverlaps(session: Session, artifact: FileId, others: FileId[]): number[] {
+  return session.call('countOverlaps', [artifact, others]);
+}
+
+/** Whether a definition has the version that a reference asks for, or is the default where it asks for none. */
+export function hasVersion(definition: Definition, version: string | null): boolean {
+  return version === null ? definition.isDefault : definition.version === version;
+}
