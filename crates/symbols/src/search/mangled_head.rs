@@ -13,7 +13,7 @@ pub fn innermost_identifiers(mangled: &[u8]) -> Option<[&[u8]; 2]> {
     }
     let mut found: [&[u8]; 2] = [b"", b""];
     if let [b'S', b'a'..=b'z', tail @ ..] = rest {
-        (found, rest) = ([b"", b"std"], tail);
+        (found[1], rest) = (b"std", tail);
     }
     loop {
         let is_abi_tag = rest.starts_with(b"B");
