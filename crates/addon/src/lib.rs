@@ -5,6 +5,7 @@
 
 pub mod bind;
 pub mod files;
+pub mod link;
 pub mod names;
 pub mod runs;
 pub mod search;

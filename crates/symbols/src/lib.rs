@@ -2,6 +2,7 @@
 
 pub mod bind;
 pub mod device;
+pub mod link;
 pub mod names;
 pub mod search;
 pub mod store;

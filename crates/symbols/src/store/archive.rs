@@ -75,6 +75,17 @@ impl ArchiveFile {
         result.map_err(|error| error.within(format_args!("member {}", text::from_bytes(&member.name))))
     }
 
+    /// As [`Self::read_member`], for one member by its number.
+    pub fn read_numbered<T>(&self, number: usize, read: impl FnOnce(Region<'_>) -> Result<T>) -> Result<T> {
+        let (member, _) = self.member(number)?;
+        self.source.with_open(|open| self.read_member(open, member, read))
+    }
+
+    /// Whether a thin archive's member is no longer where the archive says.
+    pub fn is_missing(&self, number: usize) -> bool {
+        self.read_numbered(number, |_| Ok(())).is_err_and(|error| error.code == ErrorCode::NotFound)
+    }
+
     /// A member's symbols; none if it is not an object, since linkers never extract such a member.
     pub fn object(&self, number: usize) -> Result<Option<&Object>> {
         let (member, object) = self.member(number)?;

@@ -172,6 +172,17 @@ impl Dynamic {
         })
     }
 
+    /// Every undefined symbol, as a linker sees them: its name, its version and whether it is weak.
+    pub fn undefined(&self) -> impl Iterator<Item = (&[u8], Option<Version<'_>>, bool)> {
+        let mut budget = self.strings.budget();
+        let is_undefined = |symbol: &RawSymbol| is_visible(symbol) && symbol.st_shndx.get(LE) == elf::SHN_UNDEF;
+        (0..).zip(self.symbols()).filter(move |(_, symbol)| is_undefined(symbol)).filter_map(move |(index, symbol)| {
+            let name = self.strings.span(symbol.st_name.get(LE).into(), &mut budget).ok()?;
+            let version = self.versions.named(self.versions.entry(index), &self.strings);
+            Some((self.strings.get(name), version, symbol.st_bind() == elf::STB_WEAK))
+        })
+    }
+
     /// Whether the file has `DT_VERSYM`.
     pub fn has_version_table(&self) -> bool {
         self.versions.has_table()

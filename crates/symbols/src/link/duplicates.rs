@@ -1,0 +1,36 @@
+//! Finds the names that the link defines strongly more than once.
+
+use super::{Link, catalog::NameId, liveness::Sections, outcome::Duplicate, table::Definition};
+use linkcheck_formats::relocatable::Place;
+use std::collections::BTreeMap;
+
+impl Link<'_, '_> {
+    pub(super) fn find_duplicates(&mut self, sections: &mut Sections) {
+        if self.job.allows_duplicates {
+            return;
+        }
+        let mut rivals: BTreeMap<NameId, Vec<Definition>> = BTreeMap::new();
+        for &(name, rival) in &self.objects.rivals {
+            rivals.entry(name).or_insert_with(|| self.table.get(name).definition.into_iter().collect()).push(rival);
+        }
+        for (name, mut definitions) in rivals {
+            definitions.dedup_by(|later, first| later.part == first.part || self.are_one_constant(*first, *later));
+            definitions.retain(|&it| !self.section_of(it).is_some_and(|section| self.is_repeated(sections, section)));
+            if self.job.traits.collects_duplicates {
+                let first = definitions.first().map(|first| first.part);
+                let mut is_collected =
+                    |it| self.section_of(it).is_some_and(|section| self.is_collected(sections, section));
+                definitions.retain(|&it| Some(it.part) == first || !is_collected(it));
+            }
+            if definitions.len() > 1 {
+                let sites = definitions.iter().map(|it| self.site_of(it.part as usize, None)).collect();
+                self.outcome.duplicates.push(Duplicate { symbol: self.catalog.name(name).spelling(), sites });
+            }
+        }
+    }
+
+    fn are_one_constant(&self, first: Definition, second: Definition) -> bool {
+        let place = |definition| self.defining_symbol(definition).map(|(_, symbol)| symbol.place);
+        matches!(place(first), Some(Place::Absolute(_))) && place(first) == place(second)
+    }
+}

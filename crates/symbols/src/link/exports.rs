@@ -1,0 +1,88 @@
+//! Which definitions the output exports, going by visibility, version scripts and `--exclude-libs`.
+
+use super::{
+    Link,
+    catalog::NameId,
+    job::{Exports, Pattern},
+    table::Demand,
+};
+use crate::names::demangle;
+use linkcheck_formats::text;
+use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
+
+/// How closely a list of patterns matches a name. The closer of a version script's two lists decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    None,
+    Anything,
+    Glob,
+    Exact,
+}
+
+struct Patterns<'a> {
+    exact: FxHashSet<(&'a str, bool)>,
+    globs: Vec<(&'a Pattern, Option<glob::Pattern>)>,
+    has_demangled: bool,
+}
+
+impl<'a> Patterns<'a> {
+    fn new(patterns: &'a [Pattern]) -> Self {
+        let compiled = |pattern: &'a Pattern| (pattern, glob::Pattern::new(&pattern.text).ok());
+        Self {
+            exact: patterns.iter().filter(|it| !it.glob).map(|it| (it.text.as_str(), it.demangled)).collect(),
+            globs: patterns.iter().filter(|it| it.glob).map(compiled).collect(),
+            has_demangled: patterns.iter().any(|pattern| pattern.demangled),
+        }
+    }
+
+    fn matching(&self, name: &[u8]) -> Match {
+        if self.exact.is_empty() && self.globs.is_empty() {
+            return Match::None;
+        }
+        let plain = text::from_bytes(name);
+        let demangled = LazyCell::new(|| demangle(name).unwrap_or_else(|| plain.clone()));
+        if self.exact.contains(&(&plain, false)) || self.has_demangled && self.exact.contains(&(&demangled, true)) {
+            return Match::Exact;
+        }
+        let matches = self.globs.iter().filter(|(pattern, glob)| {
+            glob.as_ref().is_some_and(|glob| glob.matches(if pattern.demangled { &demangled } else { &plain }))
+        });
+        matches.map(|(it, _)| if it.text == "*" { Match::Anything } else { Match::Glob }).max().unwrap_or(Match::None)
+    }
+}
+
+pub struct ExportLists<'a> {
+    listed: Patterns<'a>,
+    global: Patterns<'a>,
+    local: Patterns<'a>,
+}
+
+impl<'a> ExportLists<'a> {
+    pub fn new(exports: &'a Exports) -> Self {
+        let [listed, global, local] = [&exports.listed, &exports.global, &exports.local].map(|it| Patterns::new(it));
+        Self { listed, global, local }
+    }
+}
+
+impl Link<'_, '_> {
+    /// Whether the output keeps a definition to itself, whoever asks for it.
+    pub(super) fn is_private(&self, name: NameId) -> bool {
+        let entry = self.table.get(name);
+        let definer = entry.definition.and_then(|definition| self.defining_symbol(definition));
+        let spelling = self.catalog.name(name);
+        let local = if spelling.version.is_none() { self.exports.local.matching(spelling.bare) } else { Match::None };
+        entry.hidden
+            || definer.and_then(|(part, _)| self.job.inputs.get(part.input)).is_some_and(|input| input.excluded)
+            || definer.is_some() && local != Match::None && local > self.exports.global.matching(spelling.bare)
+    }
+
+    pub(super) fn is_listed_export(&self, name: NameId) -> bool {
+        self.exports.listed.matching(self.catalog.name(name).bare) != Match::None
+    }
+
+    pub(super) fn is_exported(&self, name: NameId) -> bool {
+        let is_asked_for = self.job.exports.all || self.table.get(name).from_libraries != Demand::None;
+        (is_asked_for || self.is_listed_export(name)) && !self.is_private(name)
+    }
+}

@@ -1,0 +1,163 @@
+//! What TypeScript asks of the engine. `src/native/link.ts` holds the other side of each type.
+
+use crate::store::FileId;
+use serde::{Deserialize, Serialize};
+
+/// One link, under one linker.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Job {
+    pub inputs: Vec<Input>,
+    pub steps: Vec<Step>,
+    pub traits: Traits,
+    pub wrapped: Vec<String>,
+    /// What the linker defines if no input does.
+    pub provided: Vec<String>,
+    pub exports: Exports,
+    pub collects_sections: bool,
+    pub allows_duplicates: bool,
+    pub refused_uses: Vec<(Use, Binding)>,
+    /// Whether to work out what the output would lack when it is loaded.
+    pub checks_loading: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Input {
+    pub file: FileId,
+    pub mode: Mode,
+    /// The name under which the output would need a shared library.
+    pub soname: Option<String>,
+    /// A shared library's `DT_NEEDED` names, each with the input that it leads to.
+    #[serde(default)]
+    pub needs: Vec<(String, Option<usize>)>,
+    /// `--copy-dt-needed-entries`: objects may use those libraries too.
+    #[serde(default)]
+    pub shares_needs: bool,
+    /// `--exclude-libs`: none of its definitions is exported.
+    #[serde(default)]
+    pub excluded: bool,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// An object, every member of an archive, or a shared library that is kept in any case.
+    Whole,
+    /// An archive's members, an object, or a shared library, if something needs it.
+    OnDemand,
+    /// Its definitions count, and its references do not.
+    Lend,
+    /// As `Lend`, with a linked file's hidden definitions too.
+    Relink,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    /// Reads these inputs, as a group if there are several.
+    Read(Vec<usize>),
+    /// A reference from the command line, such as `-u`.
+    Need(String),
+    /// As `Need`, for a name that the lenders are known not to give.
+    Want(String),
+    /// A definition from the command line or a script.
+    Define(String),
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum ArchiveSearch {
+    /// An archive is searched where it stands, and then forgotten.
+    InPlace,
+    /// A later reference takes the first member that was on offer.
+    Remembered,
+    /// Every input is read first, and each name goes to its strongest, then earliest, definition.
+    Ranked,
+}
+
+/// Whose strong reference turns a weak use of an undefined symbol into an error.
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strengthening {
+    Anything,
+    Objects,
+    Nothing,
+}
+
+/// When `--gc-sections` keeps a section that `__start_NAME` can stand for.
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum BoundedSections {
+    Always,
+    IfBoundsAreUsed,
+    Never,
+}
+
+/// How linkers differ. `src/linker/linkers.ts` has the table, and explains each row.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Traits {
+    pub archives: ArchiveSearch,
+    pub common_extracts: bool,
+    pub needs_index: bool,
+    pub opens_every_member: bool,
+    pub refuses_non_objects: bool,
+    pub follows_library_references: bool,
+    pub forgets_unneeded_libraries: bool,
+    pub opens_indirect_libraries: bool,
+    pub strengthened_by: Strengthening,
+    pub hidden_needs_no_use: bool,
+    pub wraps_afterwards: bool,
+    pub collects_duplicates: bool,
+    pub bounded_sections: BoundedSections,
+    pub matches_thread_locals: bool,
+    pub reads_gcc_lto: bool,
+    pub reads_bitcode: bool,
+}
+
+/// Which of the output's definitions other files can see, and replace.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exports {
+    /// Otherwise only those that a library refers to, or that `listed` matches, are exported.
+    pub all: bool,
+    pub listed: Vec<Pattern>,
+    pub replaceable_functions: bool,
+    pub replaceable_data: bool,
+    /// A version script's patterns.
+    pub global: Vec<Pattern>,
+    pub local: Vec<Pattern>,
+}
+
+#[derive(Deserialize)]
+pub struct Pattern {
+    pub text: String,
+    pub glob: bool,
+    /// From an `extern "C++"` block.
+    pub demangled: bool,
+}
+
+#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Use {
+    ShortAddress,
+    Relative,
+    ReadOnlyAddress,
+    LocalExec,
+}
+
+/// Where a used symbol ends up.
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Binding {
+    /// In the output, for good.
+    Internal,
+    /// In the output, where another file's definition may take its place at run time.
+    ReplaceableFunction,
+    ReplaceableData,
+    ImportedFunction,
+    ImportedData,
+    Undefined,
+    UndefinedWeak,
+}

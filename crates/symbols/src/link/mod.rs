@@ -1,0 +1,211 @@
+//! The one extraction engine, behind link units, fixes and `linkcheck link`.
+//!
+//! It does a linker's symbol resolution and nothing else. [`Link`] first follows a job's steps, taking objects, members
+//! and shared libraries as that linker would; it then inspects what it took. Sections are looked at only if the symbols
+//! alone suggest a fault.
+
+mod archives;
+mod catalog;
+mod duplicates;
+mod exports;
+mod job;
+mod language;
+mod libraries;
+mod liveness;
+mod loading;
+mod objects;
+mod outcome;
+mod relocations;
+mod table;
+mod undefined;
+mod wrap;
+
+pub use job::Job;
+pub use language::{CxxRuntime, cxx_runtime};
+pub use outcome::Outcome;
+
+use crate::store::{Binary, Content, Store};
+use catalog::{Catalog, NameId};
+use job::{ArchiveSearch, Input, Mode, Step};
+use linkcheck_formats::{Error, ErrorCode, Result, text};
+use outcome::{Objection, Refusal, Site};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Runs each job. Names and sections that several jobs share are read once.
+pub fn simulate(store: &Store, jobs: &[Job]) -> Result<Vec<Outcome>> {
+    let files_of = |job: &Job| job.inputs.iter().map(|input| store.get(input.file)).collect::<Result<Vec<_>>>();
+    let files = jobs.iter().map(files_of).collect::<Result<Vec<_>>>()?;
+    let spellings = Spellings::of(jobs);
+    let mut catalog = Catalog::default();
+    jobs.iter().zip(&files).map(|(job, files)| Link::new(job, files, &spellings, &mut catalog).run()).collect()
+}
+
+/// The bytes of the names that jobs bring, kept here so that the catalog can borrow them as it does those of files.
+struct Spellings(FxHashMap<String, Vec<u8>>);
+
+impl Spellings {
+    fn of(jobs: &[Job]) -> Self {
+        let mut names = Vec::new();
+        for job in jobs {
+            names.extend(job.wrapped.iter().flat_map(|name| wrap::names(name)));
+            names.extend(job.provided.iter().cloned());
+            names.extend(job.steps.iter().filter_map(|step| match step {
+                Step::Need(name) | Step::Want(name) | Step::Define(name) => Some(name.clone()),
+                Step::Read(_) => None,
+            }));
+        }
+        Self(names.iter().map(|name| (name.clone(), text::to_bytes(name).into_owned())).collect())
+    }
+}
+
+struct Link<'a, 'c> {
+    job: &'a Job,
+    files: &'a [Arc<Binary>],
+    spellings: &'a Spellings,
+    catalog: &'c mut Catalog<'a>,
+    table: table::Table,
+    objects: objects::Objects<'a>,
+    archives: archives::Archives,
+    libraries: libraries::Libraries<'a>,
+    exports: exports::ExportLists<'a>,
+    /// What `--wrap` puts in the place of a name.
+    redirections: FxHashMap<NameId, NameId>,
+    /// The names that the command line refers to.
+    roots: Vec<NameId>,
+    outcome: Outcome,
+}
+
+impl<'a, 'c> Link<'a, 'c> {
+    fn new(job: &'a Job, files: &'a [Arc<Binary>], spellings: &'a Spellings, catalog: &'c mut Catalog<'a>) -> Self {
+        Self {
+            job,
+            files,
+            spellings,
+            catalog,
+            table: table::Table::default(),
+            objects: objects::Objects::default(),
+            archives: archives::Archives::default(),
+            libraries: libraries::Libraries::default(),
+            exports: exports::ExportLists::new(&job.exports),
+            redirections: FxHashMap::default(),
+            roots: Vec::new(),
+            outcome: Outcome::default(),
+        }
+    }
+
+    fn run(mut self) -> Result<Outcome> {
+        self.resolve()?;
+        let mut sections = liveness::Sections::default();
+        self.find_undefined(&mut sections);
+        self.find_duplicates(&mut sections);
+        self.find_refused_relocations(&mut sections);
+        if self.job.checks_loading {
+            self.find_unloadable();
+        }
+        Ok(self.outcome)
+    }
+
+    fn resolve(&mut self) -> Result<()> {
+        self.prepare_wrapping();
+        for step in &self.job.steps {
+            self.follow(step)?;
+            self.settle_unless_ranked();
+        }
+        self.settle();
+        self.finish_wrapping();
+        self.finish_libraries();
+        for name in &self.job.provided {
+            let name = self.id_of(name);
+            self.table.update(name, |entry| entry.assigned |= entry.definition.is_none());
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, step: &Step) -> Result<()> {
+        match step {
+            Step::Read(inputs) => return self.read_group(inputs),
+            Step::Need(name) | Step::Want(name) => {
+                let name = self.id_of(name);
+                self.table.update(name, |entry| entry.ignores_lenders |= matches!(step, Step::Want(_)));
+                self.roots.push(name);
+                self.objects.pending.push(objects::Reference::from_command(name));
+            }
+            Step::Define(name) => {
+                let name = self.id_of(name);
+                self.table.update(name, |entry| entry.assigned = true);
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads each input, and then goes round a group's archives and dropped libraries until none has more to give.
+    fn read_group(&mut self, inputs: &[usize]) -> Result<()> {
+        self.archives.begin_group();
+        for &input in inputs {
+            let (description, file) = self.input(input).ok_or_else(|| Error::new(ErrorCode::Internal, "no input"))?;
+            if let Err(error) = self.read(input, description.mode, file) {
+                self.outcome.damage.push((input, error));
+            }
+            self.settle_unless_ranked();
+        }
+        let mut before = None;
+        while inputs.len() > 1 && before.replace(self.progress()) != Some(self.progress()) {
+            for &input in inputs {
+                self.search_in_place(input);
+                self.reconsider_library(input);
+            }
+        }
+        self.archives.begin_group();
+        Ok(())
+    }
+
+    fn read(&mut self, input: usize, mode: Mode, file: &'a Binary) -> Result<()> {
+        match (&file.content, mode) {
+            (Content::Linked(linked), _) => self.read_library(input, linked),
+            (Content::Archive(archive), Mode::Whole) => self.take_whole_archive(input, archive),
+            (Content::Object(_), Mode::Whole) => {
+                self.take(input, None, true);
+                Ok(())
+            }
+            (_, Mode::OnDemand) => self.offer(input, file),
+            (_, Mode::Lend | Mode::Relink) => self.lend(input, file),
+        }
+    }
+
+    fn progress(&self) -> usize {
+        self.objects.parts.len() + self.libraries.count()
+    }
+
+    fn settle_unless_ranked(&mut self) {
+        if self.job.traits.archives != ArchiveSearch::Ranked {
+            self.settle();
+        }
+    }
+
+    fn input(&self, input: usize) -> Option<(&'a Input, &'a Binary)> {
+        self.job.inputs.get(input).zip(self.files.get(input).map(Arc::as_ref))
+    }
+
+    fn id_of(&mut self, name: &str) -> NameId {
+        self.catalog.id_of(self.spellings.0.get(name).map_or(&[], Vec::as_slice))
+    }
+
+    fn note_joined(&mut self, input: usize) {
+        if self.outcome.joined.last() != Some(&input) {
+            self.outcome.joined.push(input);
+        }
+    }
+
+    fn site(&self, input: usize, member: Option<usize>) -> Site {
+        let member = match (self.input(input).map(|(_, file)| &file.content), member) {
+            (Some(Content::Archive(archive)), Some(member)) => archive.member_name(member).ok(),
+            _ => None,
+        };
+        Site { input, member, function: None }
+    }
+
+    fn refuse(&mut self, input: usize, member: Option<usize>, objection: Objection) {
+        self.outcome.refusals.push(Refusal { site: self.site(input, member), objection });
+    }
+}

@@ -1,0 +1,100 @@
+//! The facts of one link. Which of them are errors is for TypeScript to say.
+
+use super::{catalog::NameId, job::Use};
+use linkcheck_formats::Error;
+use serde::Serialize;
+
+#[derive(Serialize, Default)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub undefined: Vec<Undefined>,
+    pub duplicates: Vec<Duplicate>,
+    pub refusals: Vec<Refusal>,
+    /// What the output and its libraries would lack at load time.
+    pub unloadable: Vec<Undefined>,
+    /// The inputs that could not be read.
+    pub damage: Vec<(usize, Error)>,
+    /// The inputs as they came to join the link. One that gave members at several times is repeated.
+    pub joined: Vec<usize>,
+    /// Each input that uses another's definitions, with that other.
+    pub dependencies: Vec<(usize, usize)>,
+    /// The inputs that gave code which a shared library cannot hold.
+    pub fixed_address: Vec<usize>,
+    /// The inputs that gave code which is compiled at link time.
+    pub uncompiled: Vec<usize>,
+    /// Each `DT_NEEDED` name that the linker looked for in vain, behind the library that lists it.
+    pub missing_libraries: Vec<(usize, String)>,
+}
+
+/// An input, or a place in it.
+#[derive(Serialize, Clone)]
+pub struct Site {
+    pub input: usize,
+    pub member: Option<String>,
+    /// Demangled.
+    pub function: Option<String>,
+}
+
+#[derive(Serialize, Clone)]
+pub struct Spelling {
+    pub name: String,
+    pub version: Option<String>,
+}
+
+#[derive(Serialize, Clone)]
+#[serde(rename_all = "camelCase")]
+pub struct Undefined {
+    #[serde(skip)]
+    pub id: NameId,
+    #[serde(flatten)]
+    pub symbol: Spelling,
+    pub hidden: bool,
+    /// The objects whose kept sections cannot do without it.
+    pub users: Vec<Site>,
+    /// The shared libraries with a strong reference, in link order.
+    pub libraries: Vec<usize>,
+    /// Whether any object lists it, used or not, and whether one does so strongly.
+    pub in_object: bool,
+    pub strong_in_object: bool,
+    /// A definition that the link has passed over.
+    pub passed_over: Option<(Reason, Site)>,
+}
+
+#[derive(Serialize, Clone, Copy)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    /// In an archive that was searched before the reference was seen.
+    TooEarly,
+    /// In a library that `--as-needed` dropped.
+    Dropped,
+    /// In a library that only another library lists.
+    Indirect,
+    /// In the output, which does not export it.
+    NotExported,
+}
+
+#[derive(Serialize)]
+pub struct Duplicate {
+    #[serde(flatten)]
+    pub symbol: Spelling,
+    pub sites: Vec<Site>,
+}
+
+#[derive(Serialize)]
+pub struct Refusal {
+    pub site: Site,
+    #[serde(flatten)]
+    pub objection: Objection,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Objection {
+    NoIndex,
+    NotAnObject,
+    MissingMember,
+    GccLto,
+    Bitcode,
+    Relocation { r#use: Use, symbol: Option<Spelling> },
+    ThreadLocalMismatch { symbol: Spelling },
+}
