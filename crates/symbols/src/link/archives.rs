@@ -153,7 +153,7 @@ impl<'a> Link<'a, '_> {
         self.archives.offers.push(offer);
         match self.job.traits.archives {
             ArchiveSearch::InPlace if self.is_wanted(name) => {
-                drop(self.archives.due.entry(input).or_default().insert(number))
+                self.archives.due.entry(input).or_default().insert(number);
             }
             ArchiveSearch::Remembered if self.is_wanted(name) => self.accept(offer),
             _ => {}

@@ -5,7 +5,7 @@ use super::{
     catalog::{Name, NameId},
     job::{ArchiveSearch, Mode},
     objects::{Reference, Source},
-    table::{Demand, Import},
+    table::{Demand, Entry, Import},
 };
 use crate::store::LinkedFile;
 use linkcheck_formats::{
@@ -26,6 +26,10 @@ pub struct Library<'a> {
 }
 
 impl Library<'_> {
+    fn serves(&self, entry: &Entry) -> bool {
+        !(self.lends && entry.ignores_lenders)
+    }
+
     /// A plain name takes the default version, and `name@V` exactly that one.
     pub fn find(&self, name: Name<'_>, key: &Key<'_>) -> Option<Import> {
         let mut exports = self.dynamic.may_export(key).then(|| self.dynamic.lookup(key))?;
@@ -146,7 +150,7 @@ impl<'a> Link<'a, '_> {
         let Self { libraries, table, catalog, .. } = self;
         libraries.waiting.retain(|&(name, ref key)| {
             table.update(name, |entry| {
-                if !entry.is_defined() && !(library.lends && entry.ignores_lenders) {
+                if !entry.is_defined() && library.serves(entry) {
                     entry.import = library.find(catalog.name(name), key);
                 }
                 !entry.is_defined() && entry.import.is_none()
@@ -161,7 +165,7 @@ impl<'a> Link<'a, '_> {
             return;
         }
         let key = Key::new(self.catalog.name(name).bare);
-        let mut usable = self.libraries.open.iter().filter(|library| !(library.lends && entry.ignores_lenders));
+        let mut usable = self.libraries.open.iter().filter(|library| library.serves(&entry));
         match usable.find_map(|library| library.find(self.catalog.name(name), &key)) {
             Some(import) => self.table.update(name, |entry| entry.import = Some(import)),
             None => self.libraries.waiting.push((name, key)),

@@ -1,0 +1,63 @@
+/** The findings that link units and link commands share. */
+import { basename } from 'node:path';
+import type { InputError } from '../model/errors';
+import type { Finding, Reference } from '../model/report';
+import { newFinding } from '../model/results';
+import type { KnownCause } from '../model/unresolved';
+import type { Duplicate, Outcome } from '../native/link';
+import { symbolNames } from '../native/names';
+import type { Run } from '../run';
+import { uniqueBy } from '../support/collections';
+import { listOf } from '../support/words';
+import type { Inputs, MissingInput } from './inputs';
+
+/** `libz.a(inflate.o)`, as linkers print it. */
+export function placeName({ path, member }: Pick<Reference, 'path' | 'member'>): string {
+  return member === null ? basename(path) : `${basename(path)}(${basename(member)})`;
+}
+
+export function missingInputFindings(missing: MissingInput[], artifact: string): Finding[] {
+  return uniqueBy(missing, ({ name }) => name).map(({ name, isLibrary, script, searched }) => {
+    const named = script === null ? '' : `, which the linker script ${script} names,`;
+    return newFinding('missing-library', artifact, `${isLibrary ? `-l${name}` : name}${named} is not found.`, {
+      advice: 'Install the library with its development files, or name its directory with -L.',
+      library: name,
+      referencedBy: script === null ? [] : [{ path: script, member: null, function: null }],
+      searched,
+    });
+  });
+}
+
+/** While a library is missing, it is the likeliest home of whatever is undefined. */
+export function followsFromMissing([first]: { name: string }[]): KnownCause | undefined {
+  if (!first) return undefined;
+  const advice = `The library ${first.name} is not found, and probably defines these.`;
+  return { cause: 'library-not-found', advice, library: first.name };
+}
+
+/** `artifactOf` is given the place of the second definition. */
+export function duplicateFindings(
+  run: Run,
+  inputs: Inputs,
+  duplicates: Duplicate[],
+  artifactOf: (path: string) => string,
+): Finding[] {
+  const nameOf = symbolNames(
+    run.session,
+    duplicates.map(({ name }) => name),
+  );
+  return duplicates.map(({ name, version, sites }) => {
+    const symbol = nameOf(name, version);
+    const places = sites.map((site) => inputs.referenceAt(site));
+    const message = `${symbol.demangled} is defined in ${listOf(places.map(placeName), 4)}.`;
+    return newFinding('duplicate-symbol', artifactOf(places[1]?.path ?? ''), message, { symbol, referencedBy: places });
+  });
+}
+
+export function damageIn(inputs: Inputs, outcome: Outcome): InputError[] {
+  return [...inputs.errors, ...outcome.damage.map(([input, error]) => ({ path: inputs.at(input).path, ...error }))];
+}
+
+export function uniqueErrors(errors: InputError[]): InputError[] {
+  return uniqueBy(errors, ({ path, message }) => `${path}\0${message}`);
+}

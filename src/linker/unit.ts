@@ -1,0 +1,88 @@
+import type { InputError } from '../model/errors';
+import type { Finding } from '../model/report';
+import type { Unresolved, UnresolvedSymbol } from '../model/unresolved';
+import { findCxxRuntime, simulateLink, type Duplicate, type Outcome } from '../native/link';
+import type { LinkedFile, Located, StaticFile } from '../native/types';
+import type { Run } from '../run';
+import { groupBy, memo, unique, uniqueBy } from '../support/collections';
+import { damageIn, duplicateFindings, followsFromMissing, missingInputFindings, uniqueErrors } from './findings';
+import { Inputs, everythingAs } from './inputs';
+import { lendRuntime, plainJob, systemDirectories, systemLibc, type Libc } from './runtime';
+
+export interface Unit {
+  statics: Located<StaticFile>[];
+  /** The shared libraries named beside them. */
+  shared: Located<LinkedFile>[];
+  /** `-l` names. */
+  libraries: string[];
+  libraryDirs: string[];
+}
+
+export interface UnitResults {
+  findings: Finding[];
+  unresolved: Unresolved[];
+  errors: InputError[];
+}
+
+/** Checks that every member of the unit's archives and objects could be linked, in whatever order they are given. */
+export async function checkUnit(run: Run, unit: Unit): Promise<UnitResults> {
+  const statics = uniqueBy(unit.statics, ({ file }) => file);
+  const [first] = statics;
+  if (!first) return { findings: [], unresolved: [], errors: [] };
+  const paths = statics.map(({ path }) => path);
+  await run.files.handles(paths, 'members');
+
+  const libc = systemLibc(run);
+  const inputs = gather(run, { ...unit, statics }, libc);
+  const outcome = simulateLink(run.session, plainJob(inputs));
+  return {
+    findings: [
+      ...missingInputFindings(inputs.missing, first.path),
+      ...duplicateFindings(run, inputs, duplicatesAmongObjects(inputs, outcome), (path) => path),
+    ],
+    unresolved: unresolvedIn(inputs, outcome, libc),
+    errors: uniqueErrors([...damageIn(inputs, outcome), ...missingMembers(inputs, outcome)]),
+  };
+}
+
+function gather(run: Run, { statics, shared, libraries, libraryDirs }: Unit, libc: Libc): Inputs {
+  const inputs = new Inputs(run, [...libraryDirs.map((path) => ({ path, rule: '-L' })), ...systemDirectories(run)]);
+  for (const input of statics) inputs.add(input, everythingAs('whole'));
+  for (const input of shared) inputs.add(input, everythingAs('lend'));
+  for (const name of libraries) inputs.addLibrary(name, { object: 'whole', archive: 'on-demand', shared: 'lend' });
+  const files = statics.map(({ file }) => file);
+  lendRuntime(run, inputs, libc, findCxxRuntime(run.session, files));
+  // Two libraries may share a soname, and both lend.
+  for (const input of inputs.list) input.soname = null;
+  return inputs;
+}
+
+/** A real link takes only the members that it needs, so members may well repeat each other. */
+function duplicatesAmongObjects(inputs: Inputs, { duplicates }: Outcome): Duplicate[] {
+  return duplicates
+    .map((it) => ({ ...it, sites: it.sites.filter(({ input }) => inputs.at(input).file.kind === 'object') }))
+    .filter(({ sites }) => sites.length > 1);
+}
+
+function missingMembers(inputs: Inputs, { refusals }: Outcome): InputError[] {
+  return refusals.map(({ site }) => ({
+    path: inputs.at(site.input).path,
+    code: 'not-found',
+    message: `member ${site.member} of this thin archive: no such file`,
+  }));
+}
+
+/** One entry for each input that holds unmet references. */
+function unresolvedIn(inputs: Inputs, outcome: Outcome, libc: Libc): Unresolved[] {
+  const known = followsFromMissing(inputs.missing);
+  const byHolder = new Map<string, UnresolvedSymbol[]>();
+  for (const { name, version, hidden, users } of outcome.undefined) {
+    const references = users.map((site) => inputs.referenceAt(site));
+    for (const [holder, referencedBy] of groupBy(references, ({ path }) => path))
+      memo(byHolder, holder, (): UnresolvedSymbol[] => []).push({ name, version, hidden, referencedBy, known });
+  }
+  const scope = unique(inputs.list.map(({ path }) => path));
+  return [...byHolder].map(([holder, symbols]) => {
+    return { artifact: holder, holder, intoSharedLibrary: false, libc, scope, symbols };
+  });
+}
