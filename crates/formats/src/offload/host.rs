@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Region, Result, bitcode,
-    elf::{self, Header, Sections},
+    elf::{Header, Sections},
 };
 use object::elf as raw;
 
@@ -38,8 +38,7 @@ pub fn read(file: Region<'_>, depth: Depth) -> Result<DeviceCode> {
     let mut reader = Reader { depth, host_is_linked: false, budget: Budget::default(), images: Vec::new() };
     let start = file.peek(0, 64)?;
     let (mut awaits_link, mut has_kernel_table) = (None, false);
-    if start.starts_with(elf::MAGIC) {
-        let header = Header::read(Region::Memory(&start))?;
+    if let Ok(header) = Header::read(Region::Memory(&start)) {
         reader.host_is_linked = header.file_type() != raw::ET_REL;
         match Sections::read(file, &header) {
             Ok(sections) => {

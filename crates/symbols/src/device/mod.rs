@@ -10,5 +10,5 @@ mod targets;
 
 pub use contents::{Cache, Contents};
 pub use link::{Input, Outcome, link};
-pub use search::{Definition, Want, definitions, matches};
+pub use search::{Definition, Match, Want, Wanted, matches};
 pub use survey::{Survey, survey};

@@ -10,7 +10,7 @@ use linkcheck_formats::{
 };
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 /// A symbol that one device link lacks.
 #[derive(Deserialize)]
@@ -39,34 +39,36 @@ pub struct Definition {
     obstacle: Obstacle,
 }
 
-/// For each want, the best that each part of the file has to offer.
-pub fn definitions(contents: &Contents, wants: &[Want]) -> Vec<Definition> {
-    if contents.parts.is_empty() {
-        return Vec::new();
-    }
-    let mut by_name = FxHashMap::<_, Vec<_>>::default();
-    wants
-        .iter()
-        .enumerate()
-        .for_each(|(at, want)| by_name.entry(text::to_bytes(&want.name)).or_default().push((at, want)));
-    let mut found = Vec::new();
-    for part in &contents.parts {
-        let mut offers = Vec::new();
-        for image in &part.code.images {
-            for symbol in image.symbols.iter().filter(|symbol| symbol.binding != Binding::Needed) {
-                let wanting = by_name.get(symbol.name.as_slice()).into_iter().flatten();
-                offers.extend(wanting.map(|&(at, want)| (at, obstacle(contents, image, symbol.binding, want))));
-            }
+/// Wants, by name.
+pub struct Wanted<'a>(FxHashMap<Cow<'a, [u8]>, Vec<(usize, &'a Want)>>);
+
+impl<'a> Wanted<'a> {
+    pub fn new(wants: &'a [Want]) -> Self {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (position, want) in wants.iter().enumerate() {
+            by_name.entry(text::to_bytes(&want.name)).or_default().push((position, want));
         }
-        offers.sort_unstable();
-        offers.dedup_by_key(|(want, _)| *want);
-        found.extend(offers.into_iter().map(|(want, obstacle)| Definition {
-            want,
-            member: part.member.clone(),
-            obstacle,
-        }));
+        Self(by_name)
     }
-    found
+
+    /// For each want, the best that each part of the file has to offer.
+    pub fn definitions_in(&self, contents: &Contents) -> Vec<Definition> {
+        let mut found = Vec::new();
+        for part in &contents.parts {
+            let mut offers = Vec::new();
+            for image in &part.code.images {
+                for symbol in image.symbols.iter().filter(|symbol| symbol.binding != Binding::Needed) {
+                    let wanting = self.0.get(symbol.name.as_slice()).into_iter().flatten();
+                    offers.extend(wanting.map(|&(at, want)| (at, obstacle(contents, image, symbol.binding, want))));
+                }
+            }
+            offers.sort_unstable();
+            offers.dedup_by_key(|(want, _)| *want);
+            let describe = |(want, obstacle)| Definition { want, member: part.member.clone(), obstacle };
+            found.extend(offers.into_iter().map(describe));
+        }
+        found
+    }
 }
 
 fn obstacle(contents: &Contents, image: &Image, binding: Binding, want: &Want) -> Obstacle {
