@@ -1,4 +1,5 @@
 import type { ErrorCode } from '../model/errors';
+import type { PatternMatch } from './search';
 import type { Session } from './session';
 import { isRefusal, type FileId } from './types';
 
@@ -76,5 +77,19 @@ export async function findDeviceDefinitions(
   search: { wants: DeviceSymbol[]; linked: boolean },
 ): Promise<DeviceDefinition[][]> {
   const answers = await session.callForEach<DeviceDefinition[]>('findDeviceDefinitions', files, search);
+  return answers.map((it) => (isRefusal(it) ? [] : it));
+}
+
+export interface DeviceMatch extends Pick<PatternMatch, 'pattern' | 'likeness' | 'member' | 'name'> {
+  arch: string;
+}
+
+/** For each file, its device definitions that match a name or a glob, in relocatable and in linked code. */
+export async function matchDeviceDefinitions(
+  session: Session,
+  files: FileId[],
+  patterns: string[],
+): Promise<DeviceMatch[][]> {
+  const answers = await session.callForEach<DeviceMatch[]>('matchDeviceDefinitions', files, patterns);
   return answers.map((it) => (isRefusal(it) ? [] : it));
 }

@@ -1,9 +1,10 @@
 //! GPU code: what a file holds, what a link unit lacks, and where that is defined.
 
-use crate::{files::outcome, runs::answer};
+use crate::runs::{answer, outcome};
 use linkcheck_formats::{Result, offload::Depth};
 use linkcheck_symbols::{
     device::{self, Contents, Input, Want},
+    search::Patterns,
     store::FileId,
 };
 use napi_derive::napi;
@@ -62,6 +63,15 @@ pub fn find_device_definitions(handle: u32, request: String) -> napi::Result<Str
             let contents = if linked { Contents::read(&binary, Depth::All).into() } else { run.devices.get(&binary) };
             Ok(wanted.definitions_in(&contents))
         };
+        Ok(ids.into_iter().map(|id| outcome(|| search(id))).collect::<Vec<_>>())
+    })
+}
+
+#[napi]
+pub fn match_device_definitions(handle: u32, request: String) -> napi::Result<String> {
+    answer(handle, &request, |run, (ids, patterns): (Vec<FileId>, Vec<String>)| {
+        let patterns = Patterns::new(&patterns, true)?;
+        let search = |id| Ok(device::matches(&Contents::read(&*run.store.get(id)?, Depth::All), &patterns));
         Ok(ids.into_iter().map(|id| outcome(|| search(id))).collect::<Vec<_>>())
     })
 }

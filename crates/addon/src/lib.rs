@@ -4,6 +4,7 @@
 //! data. `src/native` holds the other side of each type.
 
 pub mod bind;
+pub mod device;
 pub mod files;
 pub mod link;
 pub mod names;

@@ -3,6 +3,7 @@
 use linkcheck_formats::{Error, ErrorCode, Result};
 use linkcheck_symbols::{
     bind::Witnesses,
+    device,
     search::Query,
     store::{Store, lock},
 };
@@ -20,6 +21,7 @@ use std::{
 #[derive(Default)]
 pub struct Run {
     pub store: Store,
+    pub devices: device::Cache,
     pub witnesses: Witnesses,
     pub queries: Mutex<Vec<Arc<Query>>>,
 }

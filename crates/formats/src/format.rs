@@ -1,6 +1,6 @@
 //! Tells a file's format from its first bytes, whatever it is called.
 
-use crate::{Error, ErrorCode, Region, Result, archive, bitcode, bytes, elf};
+use crate::{Error, ErrorCode, Region, Result, archive, bitcode, bytes, elf, offload};
 use object::elf::{ET_CORE, ET_DYN, ET_EXEC, ET_REL};
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Format {
             Self::of_elf(elf::Header::read_x86_64(Region::Memory(&start))?)
         } else if archive::is_archive(&start) {
             Ok(Self::Archive)
-        } else if bitcode::is_bitcode(&start) {
+        } else if bitcode::is_bitcode(&start) || offload::is_lto_bundle(&start, file)? {
             Ok(Self::Bitcode)
         } else if let Some(name) = other_format(&start) {
             Err(Error::unsupported(format!("{name}; only x86-64 ELF is supported")))

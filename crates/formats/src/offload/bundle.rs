@@ -7,7 +7,7 @@ use super::{
     Language, Toolchain, compressed, image,
     reader::{self, Fields, Origin, Reader},
 };
-use crate::{Error, Region, Result};
+use crate::{Error, Region, Result, bitcode};
 
 /// Also the start of the name of a section that holds one bare entry, whose id follows.
 pub const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -102,11 +102,16 @@ pub fn read_plain(reader: &mut Reader, rest: Region<'_>, relocatable: bool) -> R
     rest.slice(0, table.end, "a bundle").map(|bundle| bundle.len())
 }
 
-/// The host's part of a file that is a bundle as a whole, as `clang -c -fgpu-rdc -flto` writes. None for other files.
-pub fn host_entry(file: Region<'_>) -> Result<Option<Region<'_>>> {
+/// Whether a file with this `start` is a bundle of host and device bitcode, as `clang -c -fgpu-rdc -flto` writes.
+pub fn is_lto_bundle(start: &[u8], file: Region<'_>) -> Result<bool> {
+    Ok(start.starts_with(MAGIC) && bitcode::is_bitcode(&host_part(file)?.peek(0, 4)?))
+}
+
+/// The host's entry of a file that is a bundle, or all of any other file.
+pub fn host_part(file: Region<'_>) -> Result<Region<'_>> {
     if *file.peek(0, MAGIC.len() as u64)? != *MAGIC {
-        return Ok(None);
+        return Ok(file);
     }
-    let host = Table::read(file)?.entries.into_iter().find(|entry| entry.id.is_host() && entry.size > 0);
-    host.map(|entry| file.slice(entry.offset, entry.size, "the bundle's host code")).transpose()
+    let host = Table::read(file)?.entries.into_iter().find(|entry| entry.id.is_host());
+    host.map_or(Ok(Region::Memory(&[])), |entry| file.slice(entry.offset, entry.size, "the bundle's host code"))
 }

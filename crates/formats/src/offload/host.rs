@@ -52,7 +52,7 @@ pub fn read(file: Region<'_>, depth: Depth) -> Result<DeviceCode> {
             Err(_) if reader.host_is_linked => {}
             Err(error) => return Err(error),
         }
-    } else if start.starts_with(bundle::MAGIC) {
+    } else if bundle::is_lto_bundle(&start, file)? {
         bundle::read_plain(&mut reader, file, true)?;
     } else if bitcode::is_bitcode(&start) {
         read_lto_object(&mut reader, file)?;

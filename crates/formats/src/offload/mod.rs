@@ -17,7 +17,7 @@ mod registration;
 use crate::{Region, Result};
 use serde::{Deserialize, Serialize};
 
-pub use bundle::host_entry;
+pub use bundle::{host_part, is_lto_bundle};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -19,6 +19,7 @@ use crate::{
     Error, Format, Region, Result, bitcode,
     elf::{Sections, SymbolTable},
     names::NameBudget,
+    offload,
 };
 use object::{LittleEndian as LE, elf};
 use std::ops::Range;
@@ -118,7 +119,7 @@ impl Object {
     pub fn read(file: Region<'_>) -> Result<Self> {
         match Format::of(file)? {
             Format::Object(header) => Self::from_elf(&Sections::read(file, &header)?),
-            Format::Bitcode => Ok(Self::from_bitcode(bitcode::read(file)?)),
+            Format::Bitcode => Ok(Self::from_bitcode(bitcode::read(offload::host_part(file)?)?)),
             Format::Linked(_) | Format::Archive => Err(Error::unsupported("not a relocatable object")),
         }
     }

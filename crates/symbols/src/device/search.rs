@@ -2,15 +2,17 @@
 
 use super::{
     Contents,
+    contents::Part,
     targets::{self, Target},
 };
+use crate::search::{Likeness, Patterns};
 use linkcheck_formats::{
-    offload::{Binding, Image, Toolchain},
+    offload::{Binding, Image, Symbol, Toolchain},
     text,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use std::{borrow::Cow, collections::BTreeSet};
+use std::borrow::Cow;
 
 /// A symbol that one device link lacks.
 #[derive(Deserialize)]
@@ -86,23 +88,33 @@ fn obstacle(contents: &Contents, image: &Image, binding: Binding, want: &Want) -
     }
 }
 
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize)]
 pub struct Match {
+    pattern: usize,
+    likeness: Likeness,
     member: Option<String>,
     name: String,
     arch: String,
 }
 
-/// The global definitions whose names `is_wanted` picks. It is asked once for each name, not for each architecture.
-pub fn matches(contents: &Contents, mut is_wanted: impl FnMut(&[u8]) -> bool) -> BTreeSet<Match> {
+/// The global definitions that match a pattern. A name is demangled once, not once for each architecture.
+pub fn matches(contents: &Contents, patterns: &Patterns) -> Vec<Match> {
     let mut verdicts = FxHashMap::default();
-    let mut found = BTreeSet::new();
-    for part in &contents.parts {
-        for image in &part.code.images {
-            for symbol in image.symbols.iter().filter(|it| matches!(it.binding, Binding::Strong | Binding::Weak)) {
-                if *verdicts.entry(&symbol.name).or_insert_with(|| is_wanted(&symbol.name)) {
-                    let name = text::from_bytes(&symbol.name);
-                    found.insert(Match { member: part.member.clone(), name, arch: image.arch.clone() });
+    let mut found = Vec::new();
+    for Part { member, code } in &contents.parts {
+        let mut seen = FxHashSet::default();
+        for Image { symbols, arch, .. } in &code.images {
+            for Symbol { name, .. } in symbols.iter().filter(|it| matches!(it.binding, Binding::Strong | Binding::Weak))
+            {
+                let verdict = verdicts.entry(name).or_insert_with(|| patterns.matches(name));
+                if !verdict.is_empty() && seen.insert((name, arch)) {
+                    found.extend(verdict.iter().map(|&(pattern, likeness)| Match {
+                        pattern,
+                        likeness,
+                        member: member.clone(),
+                        name: text::from_bytes(name),
+                        arch: arch.clone(),
+                    }));
                 }
             }
         }

@@ -8,12 +8,13 @@ mod patterns;
 mod relatives;
 
 pub use overlap::overlaps;
+pub use patterns::{Likeness, Patterns};
 
 use crate::store::Binary;
 use definitions::{Definition, Sieve, definitions};
 use exact::ExactNames;
 use linkcheck_formats::Result;
-use patterns::{PatternMatch, Patterns};
+use patterns::PatternMatch;
 use relatives::{Relative, Relatives};
 use serde::{Deserialize, Serialize};
 

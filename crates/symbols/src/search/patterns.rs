@@ -67,7 +67,11 @@ impl Patterns {
         })
     }
 
-    fn matches(&self, name: &[u8]) -> Vec<(usize, Likeness)> {
+    /// The patterns that a name matches, and how.
+    pub fn matches(&self, name: &[u8]) -> Vec<(usize, Likeness)> {
+        if self.words.as_ref().is_some_and(|words| !words.is_match(name)) {
+            return Vec::new();
+        }
         let mangled = text::from_bytes(name);
         let demangled = demangle(name).unwrap_or_else(|| mangled.clone());
         let equal_to = |text: &str| self.by_comparable.get(&comparable(text)).into_iter().flatten().copied();
@@ -84,8 +88,7 @@ impl Patterns {
     }
 
     pub fn search(&self, binary: &Binary) -> Result<Vec<PatternMatch>> {
-        let accepts =
-            |name: &[u8]| self.words.as_ref().is_none_or(|it| it.is_match(name)) && !self.matches(name).is_empty();
+        let accepts = |name: &[u8]| !self.matches(name).is_empty();
         let mut found = Vec::new();
         for definition in definitions(binary, Sieve { accepts: &accepts, with_private: false })? {
             let matches = self.matches(&text::to_bytes(&definition.name)).into_iter();
