@@ -68,6 +68,11 @@ export const RULES = {
     summary: 'An installed package lacks a requested component.',
     remedy: 'Install a build that has the component, or stop asking for it.',
   },
+  'package-unusable': {
+    severity: 'error',
+    summary: 'CMake or pkg-config refuses an installed package.',
+    remedy: 'Install what the package asks for, or mend its Config or .pc file.',
+  },
   'package-shadowed': {
     severity: 'warning',
     summary: 'An earlier prefix hides another copy of the package.',

@@ -3,13 +3,18 @@ import { realPath } from '../support/paths';
 
 export const OBJECT_NAME = /\.(?:o|obj)$/;
 const LIBRARY_NAME = /\.(?:a|lo|so(?:\.[\w.-]+)?)$/;
+const SHELL_PIECE = /(\s+)|\\([^])|'([^']*)'?|"([^"\\]*(?:\\[^][^"\\]*)*)"?|[^\s'"\\]+/g;
 
 /** Splits a command as a POSIX shell does, without expanding anything. */
 export function shellWords(command: string): string[] {
-  const words = command.match(/(?:[^\s'"\\]+|\\[^]|'[^']*'|"(?:[^"\\]+|\\[^])*(?:"|$))+/g) ?? [];
-  const unquote = (_: string, escaped?: string, single?: string, double?: string): string =>
-    escaped ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '';
-  return words.map((word) => word.replace(/\\([^])|'([^']*)'|"((?:[^"\\]|\\[^])*)"/g, unquote));
+  const words: string[] = [];
+  let continues = false;
+  for (const [piece, space, escaped, single, double] of command.matchAll(SHELL_PIECE)) {
+    const text = escaped ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? piece;
+    if (!space) words.push((continues ? (words.pop() ?? '') : '') + text);
+    continues = !space;
+  }
+  return words;
 }
 
 /** The `-l` flags and library paths among a link's arguments. */

@@ -1,7 +1,7 @@
 // An installed CMake package is a Config file, which usually includes generated export files. Those declare
 // imported targets, and give each its file and link interface as properties.
 
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { once, unique } from '../../support/collections';
 import { isFile, namesIn, readTextOrNull, statOrNull } from '../../support/paths';
 import { Interpreter, topContext, type Context, type Observer } from '../cmake/language/interpreter';
@@ -9,13 +9,15 @@ import { isKnown } from '../cmake/language/scope';
 import type { Command } from '../cmake/language/syntax';
 import type { ConfigFile } from './layout';
 
+type Declaration = Pick<Command, 'file' | 'line'>;
+
 export interface ImportedTarget {
   name: string;
   /** `STATIC`, `SHARED`, `INTERFACE`, `EXECUTABLE` and so on. */
   type: string;
   properties: Map<string, string>;
   /** The command that declares it. */
-  declaration: { file: string; line: number } | null;
+  declaration: Declaration | null;
 }
 
 /** A command that matters to a package's user, and whether CMake is sure to reach it. */
@@ -36,7 +38,7 @@ export class PackageReading implements Observer {
   /** Each `find_package` and `find_dependency`. */
   readonly dependencies: Event[] = [];
   readonly fatalErrors: Event[] = [];
-  private readonly ownNames = once(() => new Set(exportFilesOf(this.config).flatMap(declaredNames)));
+  private readonly ownNames = once(() => declaredTargets(this.config));
   private readonly interpreter: Interpreter;
   private readonly context: Context;
 
@@ -51,6 +53,7 @@ export class PackageReading implements Observer {
       [`${name}_DIR`, dirname(config.path)],
       [`${name}_FIND_COMPONENTS`, components.join(';')],
       ...components.map((component) => [`${name}_FIND_REQUIRED_${component}`, '1'] as const),
+      ...components.map((component) => [`${name}_${component}_FOUND`, ''] as const),
     ]);
   }
 
@@ -61,10 +64,8 @@ export class PackageReading implements Observer {
     return this;
   }
 
-  /** The value that a variable is left with, if it is known. */
-  variable(name: string): string | null {
-    const value = this.context.scope.get(name);
-    return isKnown(value) ? value : null;
+  variables(): Map<string, string> {
+    return this.context.scope.assigned();
   }
 
   isTarget(name: string): boolean | null {
@@ -136,16 +137,26 @@ export class PackageReading implements Observer {
   }
 }
 
-function declaredNames(file: string): string[] {
-  const declarations = (readTextOrNull(file) ?? '').matchAll(/^add_(?:library|executable)\((\S+) [A-Z ]*IMPORTED/gm);
-  return [...declarations].map(([, name = '']) => name);
+/** The imported targets that the files beside a Config file declare by name, whether or not it reads them. */
+export function declaredTargets(config: ConfigFile): Map<string, Declaration> {
+  const declared = new Map<string, Declaration>();
+  for (const file of cmakeFilesBeside(config).filter((path) => !basename(path).startsWith('Find'))) {
+    (readTextOrNull(file) ?? '').split('\n').forEach((text, index) => {
+      const name = /^\s*add_(?:library|executable)\(\s*"?([^\s"$]+)"?\s[A-Z ]*IMPORTED/.exec(text)?.[1];
+      if (name !== undefined) declared.set(name, { file, line: index + 1 });
+    });
+  }
+  return declared;
+}
+
+function cmakeFilesBeside({ path }: ConfigFile): string[] {
+  const directory = dirname(path);
+  return namesIn(directory).flatMap((name) => (name.endsWith('.cmake') ? join(directory, name) : []));
 }
 
 /** The generated export files beside a Config file, itself included, whether or not it reads them. */
 export function exportFilesOf(config: ConfigFile): string[] {
-  const directory = dirname(config.path);
-  const files = namesIn(directory).flatMap((name) => (name.endsWith('.cmake') ? join(directory, name) : []));
-  return files.filter((file) => /^# Create imported target /m.test(readTextOrNull(file) ?? ''));
+  return cmakeFilesBeside(config).filter((file) => /^# Create imported target /m.test(readTextOrNull(file) ?? ''));
 }
 
 /** A target's files, one for each configuration. */

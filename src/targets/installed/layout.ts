@@ -60,6 +60,7 @@ export function configFilesOf(directory: string): ConfigFile[] {
 }
 
 export function pkgConfigDirectories(prefix: string): string[] {
+  if (prefix.endsWith('/pkgconfig')) return [prefix];
   return DATA_DIRECTORIES.map((name) => join(prefix, name, 'pkgconfig')).filter(isDirectory);
 }
 

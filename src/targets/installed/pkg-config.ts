@@ -12,6 +12,8 @@ const MAX_VALUE_LENGTH = 2 ** 20;
 
 export interface PcField {
   value: string;
+  /** Before its variables are expanded. */
+  written: string;
   line: number;
 }
 
@@ -35,7 +37,11 @@ export function readPcFile(path: string): PcFile {
       variables.set(name, value);
     } else if (name !== undefined) {
       const earlier = fields.get(name.toLowerCase());
-      fields.set(name.toLowerCase(), { value: earlier ? `${earlier.value} ${value}` : value, line });
+      fields.set(name.toLowerCase(), {
+        value: earlier ? `${earlier.value} ${value}` : value,
+        written: written.trim(),
+        line,
+      });
     }
     line += entry.split('\n').length;
   }

@@ -9,6 +9,10 @@ const TRUE = /^(?:ON|YES|TRUE|Y|0*[1-9]\d*)$/i;
 const FALSE = /^(?:0+|OFF|NO|FALSE|N|IGNORE|(?:.*-)?NOTFOUND|)$/i;
 const MAX_WORDS = 1000;
 
+export function isFalse(value: string): boolean {
+  return FALSE.test(value);
+}
+
 /** What conditions ask about, other than variables. */
 export interface World {
   isTarget(name: string): Truth;

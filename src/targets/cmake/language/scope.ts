@@ -44,6 +44,11 @@ export class Scope {
     return this.values.get(name) ?? this.parent?.get(name) ?? unknown(name);
   }
 
+  /** The variables that were assigned in this very scope. */
+  assigned(): Map<string, string> {
+    return new Map(this.values);
+  }
+
   set(name: string, value: string): void {
     this.values.set(name, bounded(value));
   }

@@ -1,0 +1,104 @@
+// What can be wrong with a package's imported targets before any library is opened.
+
+import { resolve } from 'node:path';
+import type { Finding } from '../../model/report';
+import { newFinding } from '../../model/results';
+import { unique, uniqueBy } from '../../support/collections';
+import { isFile, realPath, statOrNull } from '../../support/paths';
+import { isKnown } from '../../targets/cmake/language/scope';
+import { quoteArgument } from '../../targets/cmake/language/syntax';
+import { locationsOf, type ImportedTarget } from '../../targets/installed/cmake-package';
+import type { ConfigFile } from '../../targets/installed/layout';
+import type { Addition } from '../../targets/types';
+import type { DeclaredLibrary, Inspection } from '../types';
+import type { Evaluation } from './evaluation';
+import { Configuration, configurationsOf } from './link-interface';
+
+const LIBRARY_TYPES = new Set(['STATIC', 'SHARED', 'UNKNOWN']);
+
+export function inspectTargets(config: ConfigFile, own: ImportedTarget[], evaluation: Evaluation): Inspection {
+  const names = unique(own.flatMap(configurationsOf));
+  const configurations = (names.length > 0 ? names : ['']).map((name) => new Configuration(evaluation, name));
+  const findings = own.flatMap((target) => [
+    ...missingLocations(config, target),
+    ...configurations.flatMap((view) => missingPaths(config, target, view)),
+    ...(evaluation.hasAllTargets ? configurations.flatMap((view) => missingTargets(config, target, view)) : []),
+  ]);
+  const libraries = own
+    .filter(({ type }) => LIBRARY_TYPES.has(type))
+    .flatMap((target) => configurations.flatMap((view) => librariesOf(config, target, view)));
+  return { findings, libraries: uniqueBy(libraries, ({ path }) => realPath(path)) };
+}
+
+export function missingFile(config: ConfigFile, path: string, message: string, advice: string): Finding {
+  return newFinding('package-missing-file', config.path, `${message}, which does not exist`, { subject: path, advice });
+}
+
+function missingLocations(config: ConfigFile, target: ImportedTarget): Finding[] {
+  const advice =
+    `An export file checks the files of all its targets, so find_package(${config.name}) fails for every user. ` +
+    'Install the file, or export its target separately.';
+  const missing = locationsOf(target).filter((path) => !statOrNull(path));
+  return missing.map((path) => missingFile(config, path, `target ${target.name} is imported from ${path}`, advice));
+}
+
+function missingPaths(config: ConfigFile, target: ImportedTarget, view: Configuration): Finding[] {
+  const advice =
+    'Users of the target cannot build. An absolute path does not follow a package that is moved: ' +
+    'export a target or a path below $<INSTALL_PREFIX>, and install what it names.';
+  const uses: [string, string[]][] = [
+    ['links', view.linkItems(target)],
+    ['has the include directory', view.values(target, 'INTERFACE_INCLUDE_DIRECTORIES')],
+    ['has the source', view.values(target, 'INTERFACE_SOURCES')],
+  ];
+  return uses.flatMap(([verb, items]) => {
+    const missing = items.filter((item) => item.startsWith('/') && isKnown(item) && !statOrNull(item));
+    return missing.map((path) =>
+      missingFile(config, resolve(path), `target ${target.name} ${verb} ${resolve(path)}`, advice),
+    );
+  });
+}
+
+function missingTargets(config: ConfigFile, target: ImportedTarget, view: Configuration): Finding[] {
+  return view
+    .linkItems(target)
+    .filter((item) => view.isUnknownTarget(item))
+    .map((item) => {
+      const [owner] = item.split('::');
+      const remedy =
+        owner?.toLowerCase() === config.name.toLowerCase()
+          ? 'Make the Config file include the export file that has it.'
+          : `Add find_dependency(${owner}) to the Config file, and install that package.`;
+      const message = `target ${target.name} links ${item}, which find_package(${config.name}) does not define`;
+      return newFinding('missing-library', config.path, message, {
+        library: item,
+        advice: `CMake refuses to link a target whose interface names an unknown one. ${remedy}`,
+      });
+    });
+}
+
+function librariesOf(config: ConfigFile, target: ImportedTarget, view: Configuration): DeclaredLibrary[] {
+  const paths = (view.filesOf(target.name) ?? []).filter((path) => isKnown(path) && isFile(path));
+  return paths.map((path) => ({
+    path: resolve(path),
+    target: target.name,
+    linkInterface: view.interfaceOf(target),
+    remedy: (additions) => remedy(config, target, additions, view),
+  }));
+}
+
+function remedy(
+  config: ConfigFile,
+  { name, declaration }: ImportedTarget,
+  additions: Addition[],
+  view: Configuration,
+): ReturnType<DeclaredLibrary['remedy']> {
+  const itemFor = ({ target, flag }: Addition): string =>
+    target && view.filesOf(target.name) ? target.name : flag.replace(/^-l(?!:)/, '');
+  const items = unique(additions.map(itemFor)).map(quoteArgument).join(' ');
+  const text = `set_property(TARGET ${name} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${items})`;
+  return {
+    edit: { file: declaration?.file ?? config.path, line: declaration?.line ?? null, text },
+    note: `That mends this copy. In the package's sources, add ${items} to the target's target_link_libraries.`,
+  };
+}

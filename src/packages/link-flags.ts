@@ -1,0 +1,38 @@
+import { dirname } from 'node:path';
+import type { LinkInterface } from './types';
+
+/** What a driver flag adds to a link, where the implicit runtimes do not cover it. */
+const FLAG_LIBRARIES = new Map([
+  ['-fopenmp', 'gomp'],
+  ['-fopenmp=libgomp', 'gomp'],
+  ['-fopenacc', 'gomp'],
+  ['-pthread', 'pthread'],
+  ['--coverage', 'gcov'],
+  ['-fprofile-arcs', 'gcov'],
+]);
+
+/** Flags that bring libraries or definitions which depend on the user's toolchain. */
+const OPAQUE_FLAG =
+  /^(?:-fsanitize=|-fopenmp=|-[fq]i?openmp|-fsycl|--hip-link|-stdlib=|-fprofile-|--?(?:defsym|wrap)|-T)/;
+
+/** Sorts the words of a link line into `into`. */
+export function addLinkFlags(into: LinkInterface, words: string[]): void {
+  const flat = words.flatMap((word) => (word.startsWith('-Wl,') ? word.split(',').slice(1) : word));
+  const rest = flat.filter((word) => word !== '-Xlinker').values();
+  for (const word of rest) {
+    const valueAfter = (flag: string): string => word.slice(flag.length).replace(/^=/, '') || (rest.next().value ?? '');
+    const library = FLAG_LIBRARIES.get(word);
+    const rpath = /^--?rpath(?:-link)?(?==|$)/.exec(word)?.[0];
+    if (library !== undefined) into.libraries.push(library);
+    else if (OPAQUE_FLAG.test(word)) into.undecided.push(word);
+    else if (rpath !== undefined) into.loadDirectories.push(...valueAfter(rpath).split(':'));
+    else if (word.startsWith('-l')) into.libraries.push(valueAfter('-l'));
+    else if (word.startsWith('-L')) into.directories.push(valueAfter('-L'));
+    else if (/^\/.*\.(?:a|o|so[.\d]*)$/.test(word)) addFile(into, word);
+  }
+}
+
+export function addFile(into: LinkInterface, path: string): void {
+  into.files.push(path);
+  into.loadDirectories.push(dirname(path));
+}
