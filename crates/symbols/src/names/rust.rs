@@ -21,14 +21,18 @@ pub fn demangle(name: &str) -> Option<String> {
 
 /// The path that a C++ demangler, such as lld's, has left with its hash and escapes: `a..B$LT$T$GT$::f::h01...ef`.
 pub fn finish_legacy(printed: &str) -> Option<String> {
-    printed.rsplit_once("::h").filter(|(_, hash)| is_hash(hash))?;
+    let (path, hash) = printed.split_at_checked(printed.len().checked_sub(HASH_DIGITS)?)?;
+    if !path.ends_with("::h") || !is_hash(hash) {
+        return None;
+    }
     let components: String = printed.split("::").map(|it| format!("{}{it}", it.len())).collect();
     demangle(&format!("_ZN{components}E"))
 }
 
 fn has_legacy_hash(name: &str) -> bool {
-    let ending = name.strip_prefix("_ZN").and_then(|path| path.rsplit_once("17h"));
-    ending.and_then(|(_, ending)| ending.split_once('E')).is_some_and(|(hash, _)| is_hash(hash))
+    let hash_follows = |(_, ending): (&str, &str)| ending.split_once('E').is_some_and(|(hash, _)| is_hash(hash));
+    // `contains` is much the quicker search, and turns away nearly every C++ name.
+    name.starts_with("_ZN") && name.contains("17h") && name.rsplit_once("17h").is_some_and(hash_follows)
 }
 
 fn is_hash(text: &str) -> bool {

@@ -21,17 +21,22 @@ pub fn is_word_byte(byte: u8) -> bool {
 /// A copy of the text, of the same length, in which punctuation that is part of a name has become `_`.
 /// The word `operator` stays followed by a space only in a conversion.
 pub fn mask_punctuation_in_names(text: &str) -> String {
-    let mut masked =
-        text.replace(ANONYMOUS_NAMESPACE, &"_".repeat(ANONYMOUS_NAMESPACE.len())).replace("::friend ", "::friend_");
-    for (start, keyword) in text.match_indices("operator") {
-        let end = start + keyword.len();
-        let (Some(before), Some(after)) = (text.get(..start), text.get(end..)) else { continue };
-        if !before.bytes().next_back().is_some_and(is_word_byte) {
-            let length = operator_symbol_length(after);
-            masked.replace_range(end..end + length, &"_".repeat(length));
+    let mut masked = text.to_owned();
+    let mut mask = |start: usize, length: usize| masked.replace_range(start..start + length, &"_".repeat(length));
+    occurrences(text, ANONYMOUS_NAMESPACE).for_each(|start| mask(start, ANONYMOUS_NAMESPACE.len()));
+    occurrences(text, "::friend ").for_each(|start| mask(start + "::friend".len(), 1));
+    for start in occurrences(text, "operator") {
+        let end = start + "operator".len();
+        if !head(text, start).bytes().next_back().is_some_and(is_word_byte) {
+            mask(end, operator_symbol_length(tail(text, end)));
         }
     }
     masked
+}
+
+/// Asks `contains` first, which is much the quicker way to find nothing.
+fn occurrences<'a>(text: &'a str, phrase: &'a str) -> impl Iterator<Item = usize> {
+    text.contains(phrase).then(|| text.match_indices(phrase)).into_iter().flatten().map(|(start, _)| start)
 }
 
 fn operator_symbol_length(text: &str) -> usize {

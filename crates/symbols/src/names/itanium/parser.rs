@@ -88,6 +88,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes the first code of the table that comes next, and gives its entry.
+    #[inline]
     pub fn eat_any<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         let [next, _] = self.peek();
         table.iter().find(|(code, _)| code.as_bytes().first() == Some(&next) && self.eat(code)).map(|(_, it)| *it)

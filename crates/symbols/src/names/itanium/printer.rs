@@ -73,12 +73,16 @@ pub fn print<'a>(
 
 impl<'a> Printer<'a> {
     pub fn write(&mut self, text: &str) -> Option<()> {
-        self.budget = self.budget.checked_sub(text.len())?;
+        self.budget = self.budget.checked_sub(text.len().max(1))?;
         self.text.push_str(text);
         Some(())
     }
 
     pub fn print(&mut self, node: Ref<'a>) -> Option<()> {
+        // Most nodes are plain text, and need none of the bookkeeping.
+        if let Node::Text(text) | Node::Identifier(text) = node {
+            return self.write(text);
+        }
         let open = self.suffixes.len();
         self.begin(node)?;
         self.close_declarators(open)
