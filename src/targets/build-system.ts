@@ -1,4 +1,5 @@
 import type { Edit } from '../model/report';
+import { uniqueBy } from '../support/collections';
 import type { Addition, Target } from './types';
 
 export type TargetKind = 'executable' | 'shared' | 'module' | 'static' | 'objects' | 'other';
@@ -40,4 +41,16 @@ export interface BuildSystem {
   /** Matches the paths that are never of use, such as those of compiler probes. */
   scratchArea: RegExp | null;
   read(root: string, attempt: Attempt): BuildGraph;
+}
+
+/** The additions that a graph builds itself, as its own targets, and the rest. */
+export function splitAdditions<T extends BuildTarget>(
+  additions: Addition[],
+  user: T,
+): { own: T[]; outside: Addition[] } {
+  const isOwn = (target: Target | null): target is T => target?.tree === user.tree;
+  return {
+    own: uniqueBy(additions.map(({ target }) => target).filter(isOwn), ({ name }) => name),
+    outside: additions.filter(({ target }) => !isOwn(target)),
+  };
 }

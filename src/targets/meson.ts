@@ -3,10 +3,17 @@
 
 import { join } from 'node:path';
 import type { Edit } from '../model/report';
-import { memo, once, unique } from '../support/collections';
+import { memo, once } from '../support/collections';
 import { isFile, readTextOrNull } from '../support/paths';
 import { Json, TreePaths, damaged } from './build-file';
-import type { Attempt, BuildGraph, BuildSystem, BuildTarget, TargetKind } from './build-system';
+import {
+  splitAdditions,
+  type Attempt,
+  type BuildGraph,
+  type BuildSystem,
+  type BuildTarget,
+  type TargetKind,
+} from './build-system';
 import { callsIn, type Call } from './calls';
 import { dependencyPath } from './dependency-path';
 import { pkgConfigModuleOf } from './installed/pkg-config';
@@ -86,8 +93,7 @@ class MesonGraph implements BuildGraph {
   }
 
   edit(user: MesonTarget, additions: Addition[]): Edit {
-    const own = unique(additions.flatMap(({ path }) => this.targetOf(path) ?? []));
-    const outside = additions.filter(({ target }) => target?.tree !== this.root);
+    const { own, outside } = splitAdditions(additions, user);
     const modules = outside.map(({ path, flag }) => (flag.startsWith('-l') ? pkgConfigModuleOf(path) : null));
     const keywords = [
       keyword(

@@ -47,16 +47,16 @@ export class Trees {
     buildDir: string | null,
     private readonly attempt: Attempt,
   ) {
-    if (buildDir === null) return;
-    // In a Bazel workspace, a link leads to the tree.
-    const root = realPath(isDirectory(join(buildDir, 'bazel-out')) ? join(buildDir, 'bazel-out') : buildDir);
-    const tree = this.treeAround(root);
-    if (!tree) this.known.set(root, new Tree(root, null, attempt));
+    if (buildDir === null || this.at(buildDir)) return;
+    // Its build system is unknown, but it still holds providers.
+    this.known.set(realPath(buildDir), new Tree(realPath(buildDir), null, attempt));
     this.enclosing.clear();
   }
 
-  at(root: string): Tree | null {
-    return this.known.get(root) ?? this.treeAround(realPath(root));
+  /** The tree that a directory is, lies in, or links to as a Bazel workspace does. */
+  at(directory: string): Tree | null {
+    const places = [directory, join(directory, 'bazel-out')];
+    return this.known.get(directory) ?? this.treeAround(realPath(places.findLast(isDirectory) ?? directory));
   }
 
   treeOf(path: string): Tree | null {

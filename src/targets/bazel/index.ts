@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Edit } from '../../model/report';
 import { memo, unique } from '../../support/collections';
 import { isDirectory, isFile, namesIn, readTextOrNull } from '../../support/paths';
-import type { BuildGraph, BuildSystem, BuildTarget, TargetKind } from '../build-system';
+import { splitAdditions, type BuildGraph, type BuildSystem, type BuildTarget, type TargetKind } from '../build-system';
 import { dependencyPath } from '../dependency-path';
 import { OBJECT_NAME, librariesIn, libraryStem } from '../link-line';
 import type { Addition } from '../types';
@@ -76,8 +76,8 @@ class BazelGraph implements BuildGraph {
   }
 
   edit(user: BazelTarget, additions: Addition[]): Edit {
-    const own = additions.flatMap(({ path }) => this.targetOf(path) ?? []);
-    const flags = additions.filter(({ target }) => target?.tree !== this.root).map(({ flag }) => flag);
+    const { own, outside } = splitAdditions(additions, user);
+    const flags = outside.map(({ flag }) => flag);
     const hidden = own.filter(({ label }) => this.workspace.hides(label, user.label));
     const steps = [
       ...instruction(
