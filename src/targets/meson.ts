@@ -15,7 +15,6 @@ import {
   type TargetKind,
 } from './build-system';
 import { callsIn, type Call } from './calls';
-import { dependencyPath } from './dependency-path';
 import { pkgConfigModuleOf } from './installed/pkg-config';
 import { librariesIn, shellWords } from './link-line';
 import { NinjaGraph, lazyDepsLog } from './ninja/graph';
@@ -83,13 +82,11 @@ class MesonGraph implements BuildGraph {
 
   /** A target can link only those that are defined before it, so every cycle is refused. */
   cycle(user: MesonTarget, provider: MesonTarget): string[] | null {
-    const ownerOf = ({ outputs: [output = ''] }: Statement): MesonTarget | null =>
-      this.byOutput.get(this.paths.resolve(output)) ?? null;
-    const dependenciesOf = ({ output }: MesonTarget): MesonTarget[] => {
-      const link = this.linkOf(output);
-      return link ? (this.ninja()?.ownersBefore(link, ownerOf) ?? []) : [];
-    };
-    return dependencyPath(provider, user, dependenciesOf)?.chain.map(({ name }) => name) ?? null;
+    const path = this.ninja()?.dependencyPath(provider, user, {
+      ownerOf: ({ outputs: [output = ''] }) => this.byOutput.get(this.paths.resolve(output)) ?? null,
+      statementOf: ({ output }) => this.linkOf(output),
+    });
+    return path?.chain.map(({ name }) => name) ?? null;
   }
 
   edit(user: MesonTarget, additions: Addition[]): Edit {

@@ -14,6 +14,7 @@ const RUNS = 5;
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 const directoryOf = (id) => `tools/project/lib/Component${id}`;
+const orderOf = (id) => `cmake_object_order_depends_target_Component${id}`;
 const libraryOf = (id) => `lib/libComponent${id}.so`;
 
 /** One shared library, in the shape that CMake writes. */
@@ -23,7 +24,7 @@ function statementsOf(id) {
   const libraries = range(Math.min(id, LIBRARIES_PER_LINK)).map((back) => libraryOf(id - back - 1));
   const includes = range(8).map((index) => `-I/home/user/llvm-project/project${index}/include`);
   const compile = (object, index) => `
-build ${object}: CXX_COMPILER__Component${id}_Release /src/${directoryOf(id)}/Source${index}.cpp || order_${id}
+build ${object}: CXX_COMPILER__Component${id}_Release /src/${directoryOf(id)}/Source${index}.cpp || ${orderOf(id)}
   DEFINES = -D_GNU_SOURCE -D__STDC_CONSTANT_MACROS -D__STDC_FORMAT_MACROS -D__STDC_LIMIT_MACROS
   DEP_FILE = ${object}.d
   FLAGS = -fPIC -fno-semantic-interposition -Wall -Wextra -ffunction-sections -O3 -DNDEBUG -fno-rtti -std=c++17
@@ -32,8 +33,8 @@ build ${object}: CXX_COMPILER__Component${id}_Release /src/${directoryOf(id)}/So
 `;
   return `
 # Object build statements for SHARED_LIBRARY target Component${id}
-build order_${id}: phony || ${range(libraries.length)
-    .map((back) => `order_${id - back - 1}`)
+build ${orderOf(id)}: phony || ${range(libraries.length)
+    .map((back) => orderOf(id - back - 1))
     .join(' ')}
 ${objects.map(compile).join('')}
 build ${libraryOf(id)}: CXX_SHARED_LIBRARY_LINKER__Component${id}_Release ${objects.join(' ')} | ${libraries.join(' ')} || ${libraries.join(' ')}

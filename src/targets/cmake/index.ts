@@ -3,7 +3,6 @@ import { LinkcheckError } from '../../model/errors';
 import { isFile, isWithin } from '../../support/paths';
 import { TreePaths } from '../build-file';
 import type { Attempt, BuildGraph, BuildSystem } from '../build-system';
-import { dependencyPath } from '../dependency-path';
 import { readCache } from './cache';
 import { Editor } from './edit';
 import { MakefilesProject } from './makefiles';
@@ -27,7 +26,7 @@ function read(root: string, attempt: Attempt): BuildGraph {
     targetOf: (path) => project.targetOf(path),
     outsideOutputs: () => project.targets().flatMap(({ output }) => (output && !isWithin(output, root) ? output : [])),
     inputsOf: (object) => project.inputsOf(object),
-    cycle,
+    cycle: (user: CMakeTarget, provider: CMakeTarget) => cycle(project, user, provider),
     edit: (user: CMakeTarget, additions) => editor.edit(user, additions),
   };
 }
@@ -41,7 +40,7 @@ function readProject(root: string, cache: Map<string, string>, attempt: Attempt)
 }
 
 /** CMake allows a cycle only among static libraries. */
-function cycle(user: CMakeTarget, provider: CMakeTarget): string[] | null {
-  const path = dependencyPath(provider, user, (target) => target.dependencies());
+function cycle(project: Project, user: CMakeTarget, provider: CMakeTarget): string[] | null {
+  const path = project.dependencyPath(provider, user);
   return path?.between.some(({ kind }) => kind !== 'static') ? path.chain.map(({ name }) => name) : null;
 }

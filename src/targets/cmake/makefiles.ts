@@ -7,6 +7,7 @@ import { memo, once } from '../../support/collections';
 import { isFile, readTextOrNull } from '../../support/paths';
 import { damaged, readBuildFile, type TreePaths } from '../build-file';
 import type { TargetKind } from '../build-system';
+import { dependencyPath, type DependencyPath } from '../dependency-path';
 import { parseDepfile } from '../depfile';
 import { OBJECT_NAME, librariesIn, shellWords } from '../link-line';
 import { Scope } from './language/scope';
@@ -51,6 +52,10 @@ export class MakefilesProject implements Project {
     return this.compilationOf(path) ? (this.byWorkDirectory.get(workDirectory) ?? null) : null;
   }
 
+  dependencyPath(start: CMakeTarget, goal: CMakeTarget): DependencyPath<CMakeTarget> | null {
+    return dependencyPath(start, goal, (target) => this.dependencies().get(target) ?? []);
+  }
+
   inputsOf(object: string): string[] | null {
     const compilation = this.compilationOf(object);
     if (!compilation) return null;
@@ -76,7 +81,6 @@ export class MakefilesProject implements Project {
       output: output === null ? null : this.paths.output(output, owner.directory),
       objects: () => inputs.filter((word) => OBJECT_NAME.test(word)).map(toPath),
       libraries: () => librariesIn(inputs, toPath),
-      dependencies: () => this.dependencies().get(target) ?? [],
     };
     this.byWorkDirectory.set(workDirectory, target);
     if (target.output !== null) this.byOutput.set(target.output, target);

@@ -6,12 +6,15 @@ import { memo, once, unique } from '../../support/collections';
 import { namesIn } from '../../support/paths';
 import { damaged, type TreePaths } from '../build-file';
 import type { Attempt, TargetKind } from '../build-system';
+import type { DependencyPath } from '../dependency-path';
 import { OBJECT_NAME, librariesIn, shellWords } from '../link-line';
 import { NinjaGraph, lazyDepsLog } from '../ninja/graph';
 import { Manifest, type Statement } from '../ninja/manifest';
 import { ownerOfPath, type CMakeTarget, type Project } from './project';
 
 const LINK_RULE = /^[^_]+_(EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY|STATIC_LIBRARY)_LINKER_/;
+/** Starts the name of the phony statement for which a target's compilations wait. */
+const ORDER_PREFIX = 'cmake_object_order_depends_target_';
 const KINDS: Record<string, TargetKind> = {
   EXECUTABLE: 'executable',
   SHARED_LIBRARY: 'shared',
@@ -49,6 +52,11 @@ export function readNinjaProject(paths: TreePaths, cache: Map<string, string>, a
   return {
     targetOf: (path) => firstAnswer(path, (project) => project.targetOf(path)),
     inputsOf: (object) => firstAnswer(object, (project) => project.inputsOf(object)),
+    dependencyPath: (start, goal) =>
+      configurations
+        .find(({ name }) => name === goal.configuration)
+        ?.load()
+        .dependencyPath(start, goal) ?? null,
     targets: () => configurations.flatMap(({ load }) => load().targets()),
     listfiles: () => firstAnswer(root, (project) => project.listfiles()) ?? [],
   };
@@ -58,6 +66,8 @@ class Configuration implements Project {
   private readonly byName = new Map<string, CMakeTarget>();
   private readonly byOutput = new Map<string, CMakeTarget>();
   private readonly byLink = new Map<Statement, CMakeTarget>();
+  /** Each target's link. An OBJECT library has one of its compilations, which all wait for the same targets. */
+  private readonly statements = new Map<string, Statement>();
 
   constructor(
     private readonly graph: NinjaGraph,
@@ -79,6 +89,14 @@ class Configuration implements Project {
     if (target || !OBJECT_NAME.test(path)) return target ?? null;
     const statement = this.graph.statementFor(path);
     return statement && this.ownerOf(statement);
+  }
+
+  /** `start` may be another configuration's. */
+  dependencyPath(start: CMakeTarget, goal: CMakeTarget): DependencyPath<CMakeTarget> | null {
+    return this.graph.dependencyPath(this.targetNamed(start.name) ?? start, goal, {
+      ownerOf: (statement) => this.ownerOf(statement),
+      statementOf: ({ name }) => this.statements.get(name) ?? null,
+    });
   }
 
   inputsOf(object: string): string[] | null {
@@ -104,28 +122,41 @@ class Configuration implements Project {
       output: path,
       objects: () => this.graph.objectsOf(link),
       libraries: () => librariesIn(linkWords(), (word) => this.paths.resolve(word)),
-      dependencies: once(() => this.graph.ownersBefore(link, (statement) => this.ownerOf(statement))),
     };
     this.byName.set(owner.name, target);
     this.byOutput.set(path, target);
     this.byLink.set(link, target);
+    this.statements.set(owner.name, link);
   }
 
-  /** An object whose target has no link statement belongs to an OBJECT library. */
   private ownerOf(statement: Statement): CMakeTarget | null {
     const [output = ''] = statement.outputs;
-    const owner = OBJECT_NAME.test(output) ? ownerOfPath(this.graph.absolute(output)) : null;
-    if (!owner) return this.byLink.get(statement) ?? null;
-    return memo(this.byName, owner.name, () => ({
-      ...owner,
-      tree: this.paths.root,
-      configuration: this.configuration,
-      kind: 'objects',
-      output: null,
-      objects: () => [],
-      libraries: () => [],
-      // All the objects of a target wait for the same targets.
-      dependencies: once(() => this.graph.ownersBefore(statement, (other) => this.ownerOf(other))),
-    }));
+    if (output.startsWith(ORDER_PREFIX)) {
+      const suffixLength = this.configuration === null ? 0 : this.configuration.length + 1;
+      return this.targetNamed(output.slice(ORDER_PREFIX.length, output.length - suffixLength));
+    }
+    return this.byLink.get(statement) ?? this.ownerOfObject(statement);
+  }
+
+  private targetNamed(name: string): CMakeTarget | null {
+    if (!this.byName.has(name)) this.addObjectLibraries();
+    return this.byName.get(name) ?? null;
+  }
+
+  private readonly addObjectLibraries = once(() => {
+    for (const statement of this.graph.manifest.statements) this.ownerOfObject(statement);
+  });
+
+  /** An object whose target has no link statement belongs to an OBJECT library. */
+  private ownerOfObject(statement: Statement): CMakeTarget | null {
+    const [output = ''] = statement.outputs;
+    const owner = OBJECT_NAME.test(output) ? ownerOfPath(`${this.paths.root}/${output}`) : null;
+    if (!owner) return null;
+    return memo(this.byName, owner.name, () => {
+      this.statements.set(owner.name, statement);
+      const none = (): string[] => [];
+      const place = { ...owner, tree: this.paths.root, configuration: this.configuration };
+      return { ...place, kind: 'objects', output: null, objects: none, libraries: none };
+    });
   }
 }

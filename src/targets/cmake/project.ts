@@ -1,12 +1,11 @@
 import type { BuildTarget } from '../build-system';
+import type { DependencyPath } from '../dependency-path';
 
 export interface CMakeTarget extends BuildTarget {
   /** The build directory of the `CMakeLists.txt` that defines it. */
   directory: string;
   /** The library or program that it writes. */
   output: string | null;
-  /** The targets that must be built before it. */
-  dependencies(): CMakeTarget[];
 }
 
 /** What one of CMake's generators wrote. */
@@ -14,6 +13,7 @@ export interface Project {
   /** The target that builds this library, program or object. */
   targetOf(path: string): CMakeTarget | null;
   targets(): CMakeTarget[];
+  dependencyPath(start: CMakeTarget, goal: CMakeTarget): DependencyPath<CMakeTarget> | null;
   inputsOf(object: string): string[] | null;
   /** The files that CMake read when it configured the tree. */
   listfiles(): string[];

@@ -1,11 +1,19 @@
+import { normalize, relative } from 'node:path';
 import { memo, once } from '../../support/collections';
 import { readBytesOrNull, readTextOrNull } from '../../support/paths';
 import type { TreePaths } from '../build-file';
 import type { Attempt } from '../build-system';
+import { dependencyPath, type DependencyPath } from '../dependency-path';
 import { parseDepfile } from '../depfile';
 import { OBJECT_NAME } from '../link-line';
 import { DepsLog } from './deps-log';
-import type { Manifest, Statement } from './manifest';
+import { Statement, type Manifest } from './manifest';
+
+/** How a generator's targets and Ninja's statements correspond. */
+export interface Owners<T> {
+  ownerOf(statement: Statement): T | null;
+  statementOf(target: T): Statement | null;
+}
 
 /** The file-level graph of a Ninja tree, whichever generator wrote it. */
 export class NinjaGraph {
@@ -20,7 +28,7 @@ export class NinjaGraph {
   private readonly byOutput = once(() => {
     const statements = new Map<string, Statement>();
     for (const statement of this.manifest.statements) {
-      for (const output of statement.outputs) statements.set(this.absolute(output), statement);
+      for (const output of statement.outputs) statements.set(canonical(output), statement);
     }
     return statements;
   });
@@ -29,8 +37,10 @@ export class NinjaGraph {
     return memo(this.absolutePaths, path, () => this.paths.resolve(path));
   }
 
+  /** Outputs are kept as they are spelt, since resolving them all would take longer than reading the file. */
   statementFor(path: string): Statement | null {
-    return this.byOutput().get(path) ?? null;
+    const spellings = [relative(this.paths.root, path), path];
+    return spellings.map((spelling) => this.byOutput().get(spelling)).find(Boolean) ?? null;
   }
 
   objectsOf(statement: Statement): string[] {
@@ -44,28 +54,45 @@ export class NinjaGraph {
     // A rule with `restat` may rightly leave its output older than its inputs.
     if (statement.binding('restat')) return [];
     const discovered = statement.outputs.flatMap((output) => {
-      const logged = this.depsLog().inputsOf(output);
+      const logged = this.depsLog().inputsOf(canonical(output));
       return logged.length > 0 ? logged : (parseDepfile(readTextOrNull(`${object}.d`) ?? '').get(output) ?? []);
     });
     return [...statement.dependencies().inputs, ...discovered].map((input) => this.absolute(input));
   }
 
-  /** The nearest owners, other than its own, of the statements that must run before `start`. */
-  ownersBefore<T>(start: Statement, ownerOf: (statement: Statement) => T | null): T[] {
+  /** How one target depends on another, through whatever statements lie between them. */
+  dependencyPath<T>(start: T, goal: T, owners: Owners<T>): DependencyPath<T> | null {
+    const known = new Map<Statement, T | null>();
+    const ownerOf = (statement: Statement): T | null => memo(known, statement, () => owners.ownerOf(statement));
+    const path = dependencyPath<T | Statement>(start, goal, (node) => {
+      const statement = node instanceof Statement ? node : owners.statementOf(node);
+      return statement ? this.stepsBefore(statement, ownerOf) : [];
+    });
+    const isTarget = (node: T | Statement): node is T => !(node instanceof Statement);
+    return path && { chain: path.chain.filter(isTarget), between: path.between.filter(isTarget) };
+  }
+
+  /** What `start` and its owner's other statements wait for: other owners, and statements that have none. */
+  private stepsBefore<T>(start: Statement, ownerOf: Owners<T>['ownerOf']): (T | Statement)[] {
     const self = ownerOf(start);
-    const owners = new Set<T>();
-    const reached = new Set([start]);
-    for (const statement of reached) {
+    const steps = new Set<T | Statement>();
+    const own = new Set([start]);
+    for (const statement of own) {
       const { inputs, orderOnly } = statement.dependencies();
       for (const input of [...inputs, ...orderOnly]) {
-        const producer = this.statementFor(this.absolute(input));
-        const owner = producer && ownerOf(producer);
-        if (owner !== null && owner !== self) owners.add(owner);
-        else if (producer) reached.add(producer);
+        const producer = this.byOutput().get(input);
+        if (!producer) continue;
+        const owner = ownerOf(producer);
+        if (owner !== null && owner === self) own.add(producer);
+        else steps.add(owner ?? producer);
       }
     }
-    return [...owners];
+    return [...steps];
   }
+}
+
+function canonical(path: string): string {
+  return path.includes('./') || path.includes('//') ? normalize(path) : path;
 }
 
 /** Reads the log on first need. A tree that was never built has none. */

@@ -77,9 +77,12 @@ export class Statement {
     return this.parsed;
   }
 
+  /** Finds a binding that is spaced as generators write it. */
   binding(name: string): string {
-    const line = this.bindings.split('\n').find((candidate) => candidate.split('=', 1)[0]?.trim() === name) ?? '';
-    return this.variables.expand(line.slice(line.indexOf('=') + 1).trim());
+    const key = ` ${name} = `;
+    const start = this.bindings.indexOf(key);
+    if (start < 0) return '';
+    return this.variables.expand(this.bindings.slice(start + key.length, this.bindings.indexOf('\n', start)));
   }
 }
 
