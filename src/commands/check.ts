@@ -1,6 +1,75 @@
-import type { Results } from '../model/results';
-import type { Run } from './run';
+import { adviseOnMissingLibraries, catalogOf, diagnose, staleFinding } from '../diagnose';
+import { checkLoads } from '../loader';
+import type { Artifact, ClosureEntry } from '../model/report';
+import { emptyResults, type Results } from '../model/results';
+import type { Unresolved } from '../model/unresolved';
+import { isLinked, isLocatedLinked, type Located, type StaticFile } from '../native/types';
+import type { Run } from '../run';
+import { append } from '../support/collections';
+import { gatherInputs, type Inputs } from './inputs';
 
-export const checkPaths: (input: string[], run: Run) => Promise<Results> = () => {
-  throw new Error('check is not written yet');
-};
+const isStatic = (located: Located): located is Located<StaticFile> => !isLinked(located.file);
+
+/** `linkcheck PATH...`: shared libraries and programs as the loader sees them, archives and objects as one link. */
+export async function checkPaths(paths: string[], run: Run): Promise<Results> {
+  const inputs = await gatherInputs(run, paths);
+  const results: Results = { ...emptyResults(), passedOver: inputs.passedOver, errors: inputs.errors };
+  const all = [...inputs.named, ...inputs.swept];
+
+  const loads = await checkLoads(run, all.filter(isLocatedLinked));
+  append(results.findings, loads.findings);
+  append(results.errors, loads.errors);
+  const unresolved = [...loads.unresolved, ...(await checkNamedStatics(run, inputs, results))];
+
+  for (const { path, file } of [...inputs.named, ...inputs.swept.filter(isLocatedLinked)]) {
+    const closure = isLinked(file) ? loads.closures.get(path) : [];
+    if (closure) results.artifacts.push(toArtifact(run, { path, file }, closure));
+  }
+  results.checked = results.artifacts.length;
+
+  await explain(run, inputs, unresolved, results);
+  checkStaleness(run, all, results);
+  if (results.checked === 0 && results.errors.length === 0) results.errors.push(nothingToCheck(inputs, paths));
+  return results;
+}
+
+export function toArtifact(run: Run, { path, file }: Located, closure: ClosureEntry[]): Artifact {
+  return { path, kind: file.kind, target: run.targets.targetOf(path)?.name ?? null, closure, devices: [] };
+}
+
+async function checkNamedStatics(run: Run, { named }: Inputs, results: Results): Promise<Unresolved[]> {
+  const statics = named.filter(isStatic);
+  if (statics.length === 0) return [];
+  const { checkUnit } = await import('../linker/unit');
+  const { library: libraries, libraryDir: libraryDirs } = run.settings;
+  const shared = named.filter(isLocatedLinked).filter(({ file }) => file.kind === 'shared-library');
+  const unit = await checkUnit(run, { statics, shared, libraries, libraryDirs });
+  append(results.findings, unit.findings);
+  append(results.errors, unit.errors);
+  return unit.unresolved;
+}
+
+async function explain(run: Run, { directories }: Inputs, unresolved: Unresolved[], results: Results): Promise<void> {
+  if (unresolved.length === 0 && !results.findings.some((finding) => finding.rule === 'missing-library')) return;
+  for (const directory of directories) catalogOf(run).addTree(directory);
+  adviseOnMissingLibraries(run, results.findings);
+  const { findings, fixes } = await diagnose(run, unresolved);
+  append(results.findings, findings);
+  append(results.fixes, fixes);
+}
+
+function checkStaleness(run: Run, files: Located[], { findings }: Results): void {
+  const reported = new Set(findings.filter(({ rule }) => rule === 'stale-object').map(({ artifact }) => artifact));
+  const objects = files.filter(({ path, file }) => file.kind === 'object' && !reported.has(path));
+  append(findings, run.targets.staleObjects(objects.map(({ path }) => path)).map(staleFinding));
+}
+
+function nothingToCheck({ directories, swept }: Inputs, paths: string[]): Results['errors'][number] {
+  const message =
+    directories.length === 0
+      ? 'every path is excluded'
+      : swept.length > 0
+        ? 'no shared library or executable is there; to check archives and objects as a link, name them'
+        : 'no x86-64 shared library or executable is there';
+  return { path: paths.length === 1 ? (paths[0] ?? null) : null, code: 'nothing-to-check', message };
+}

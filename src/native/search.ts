@@ -27,10 +27,12 @@ export interface Relative extends Definition {
   kinship: 'namesake' | 'classmate';
 }
 
-/** What each kind of query finds. All but `exact` and `prefixes` take demangled text. */
+/** What each kind of query finds. The last three take demangled text. */
 interface Answers {
   exact: Definition;
   prefixes: Definition;
+  /** Which of the names an object refers to and does not define. */
+  references: { name: string };
   demangled: PatternMatch;
   patterns: PatternMatch;
   relatives: Relative;

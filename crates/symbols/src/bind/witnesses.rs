@@ -16,8 +16,10 @@ struct Record {
     unmet: Vec<usize>,
 }
 
+type Records = Vec<Arc<Record>>;
+
 #[derive(Default)]
-pub struct Witnesses(Mutex<FxHashMap<(FileId, Libc), Vec<Arc<Record>>>>);
+pub struct Witnesses(Mutex<FxHashMap<(FileId, Libc), Records>>);
 
 impl Witnesses {
     /// The numbers of the strong references of the file at `holder` that nothing in scope meets.

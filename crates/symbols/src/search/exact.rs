@@ -2,11 +2,22 @@
 
 use super::definitions::{Definition, Sieve, definitions};
 use crate::store::{Binary, Content};
-use linkcheck_formats::{Result, elf::Key, text};
+use linkcheck_formats::{
+    Result,
+    elf::Key,
+    relocatable::{State, VersionedName},
+    text,
+};
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 
 /// Up to this many names, a library's hash table is asked before its larger tables are read.
 const FEW: usize = 64;
+
+#[derive(Serialize)]
+pub struct Referenced {
+    name: String,
+}
 
 pub struct ExactNames {
     names: FxHashSet<Vec<u8>>,
@@ -40,6 +51,18 @@ impl ExactNames {
             }
         }
         definitions(binary, Sieve { accepts: &|name| self.names.contains(name), with_private: false })
+    }
+
+    /// The names that an object leaves undefined.
+    pub fn referenced_by(&self, binary: &Binary) -> Result<Vec<Referenced>> {
+        let Content::Object(file) = &binary.content else { return Ok(Vec::new()) };
+        let object = file.object()?;
+        let undefined = object.symbols.iter().filter(|symbol| symbol.state == State::Undefined);
+        let names = undefined.map(|symbol| VersionedName::parse(object.name(symbol)).name);
+        Ok(names
+            .filter(|&name| self.names.contains(name))
+            .map(|name| Referenced { name: text::from_bytes(name) })
+            .collect())
     }
 }
 

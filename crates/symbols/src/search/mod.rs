@@ -12,7 +12,7 @@ pub use patterns::{Likeness, Patterns};
 
 use crate::store::Binary;
 use definitions::{Definition, Sieve, definitions};
-use exact::ExactNames;
+use exact::{ExactNames, Referenced};
 use linkcheck_formats::Result;
 use patterns::PatternMatch;
 use relatives::{Relative, Relatives};
@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub enum Question {
     Exact(Vec<String>),
     Prefixes(Vec<String>),
+    References(Vec<String>),
     Demangled(Vec<String>),
     Patterns(Vec<String>),
     Relatives(Vec<String>),
@@ -31,6 +32,7 @@ pub enum Question {
 pub enum Query {
     Exact(ExactNames),
     Prefixes(Vec<String>),
+    References(ExactNames),
     Patterns(Patterns),
     Relatives(Relatives),
 }
@@ -39,6 +41,7 @@ pub enum Query {
 #[serde(untagged)]
 pub enum Hits {
     Definitions(Vec<Definition>),
+    References(Vec<Referenced>),
     Patterns(Vec<PatternMatch>),
     Relatives(Vec<Relative>),
 }
@@ -48,6 +51,7 @@ impl Query {
         Ok(match question {
             Question::Exact(names) => Self::Exact(ExactNames::new(&names)),
             Question::Prefixes(prefixes) => Self::Prefixes(prefixes),
+            Question::References(names) => Self::References(ExactNames::new(&names)),
             Question::Demangled(names) => Self::Patterns(Patterns::new(&names, false)?),
             Question::Patterns(patterns) => Self::Patterns(Patterns::new(&patterns, true)?),
             Question::Relatives(names) => Self::Relatives(Relatives::new(&names)),
@@ -62,6 +66,7 @@ impl Query {
                 let accepts = |name: &[u8]| prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
                 definitions(binary, Sieve { accepts: &accepts, with_private: false }).map(Hits::Definitions)
             }
+            Self::References(names) => names.referenced_by(binary).map(Hits::References),
             Self::Patterns(patterns) => patterns.search(binary).map(Hits::Patterns),
             Self::Relatives(relatives) => relatives.search(binary, with_private).map(Hits::Relatives),
         }

@@ -1,7 +1,7 @@
 //! Finds the few definitions that resemble each missing symbol. What a resemblance means is for the caller to say.
 //!
 //! A *namesake* has the same qualified name, but for template arguments and one inner namespace; a global name also
-//! but for case and outer underscores. A *classmate* lies in the same class or namespace.
+//! but for case and final underscores. A *classmate* lies in the same class or namespace.
 
 use super::{
     definitions::{Definition, Sieve, definitions},
@@ -156,7 +156,7 @@ impl<'a> Shelf<'a> {
 
 /// What Fortran compilers leave of a name.
 fn stem(mut name: &[u8]) -> Vec<u8> {
-    while let [b'_', rest @ ..] | [rest @ .., b'_'] = name {
+    while let [rest @ .., b'_'] = name {
         name = rest;
     }
     name.to_ascii_lowercase()

@@ -1,0 +1,136 @@
+import { basename, dirname } from 'node:path';
+import { libraryDirectories } from '../linker/directories';
+import { isRefusal, type FileId } from '../native/types';
+import { perRun, type Run } from '../run';
+import { groupBy, memo, unique } from '../support/collections';
+import { isWithin } from '../support/paths';
+
+/** A file that may define something. */
+export interface Candidate {
+  id: FileId;
+  path: string;
+  isSystem: boolean;
+  /** Its place in the order of the search, which settles ties. */
+  position: number;
+}
+
+const SYSTEM_ROOTS = [
+  '/lib',
+  '/lib64',
+  '/bin',
+  '/sbin',
+  '/usr/lib',
+  '/usr/lib64',
+  '/usr/libexec',
+  '/usr/bin',
+  '/usr/sbin',
+];
+
+/** The places where definitions are looked for. Each is listed once, and only when something has to be found. */
+export class Catalog {
+  private readonly buildTrees = new Set<string>();
+  private readonly trees = new Set<string>();
+  private readonly directories = new Set<string>();
+  private readonly listings = new Map<string, string[]>();
+  private readonly systemRoots: string[];
+  private readonly systemDirectories: string[];
+  private opened: Promise<Candidate[]> | null = null;
+
+  constructor(private readonly run: Run) {
+    const { search, buildDir } = run.settings;
+    this.systemDirectories = libraryDirectories(run);
+    this.systemRoots = [...SYSTEM_ROOTS.map((path) => run.files.root.locate(path)), ...this.systemDirectories];
+    search.forEach((directory) => this.addTree(directory));
+    if (buildDir !== null) this.addBuildTree(buildDir);
+  }
+
+  /** Searches a directory and all below it. */
+  addTree(directory: string): void {
+    this.add(this.trees, directory);
+  }
+
+  /** Searches the directory and the build tree that a file lies in. */
+  addSurroundings(path: string): void {
+    const tree = this.run.targets.treeOf(path);
+    if (tree !== null) this.addBuildTree(tree);
+    this.add(this.directories, dirname(path));
+  }
+
+  isSystem(path: string): boolean {
+    return this.systemRoots.some((root) => isWithin(path, root));
+  }
+
+  /** Every path, links included, by the last part of it. */
+  pathsByName(): Map<string, string[]> {
+    return groupBy(this.paths(), (path) => basename(path));
+  }
+
+  /** The `-l` name by which a linker finds this system library, if there is one. */
+  linkName(path: string): string | null {
+    const [, name, extension] = /^lib(.+?)\.(a|so)(?:\.[\d.]+)?$/.exec(basename(path)) ?? [];
+    if (name === undefined || !this.systemDirectories.includes(dirname(path))) return null;
+    const spellings = this.systemDirectories.flatMap((it) => [`${it}/lib${name}.so`, `${it}/lib${name}.a`]);
+    const first = spellings.find((it) => this.list(dirname(it), false).includes(it));
+    if (first === undefined || !first.endsWith(`.${extension}`)) return null;
+    // A file that is no binary is a linker script, such as `libm.so`.
+    const [found, meant] = [this.run.files.open(first), this.run.files.open(path)];
+    return found === meant || (isRefusal(found) && found.code === 'not-a-binary') ? name : null;
+  }
+
+  /** Whether the system has this archive as a shared library too. */
+  hasSharedTwin(archive: string): boolean {
+    const twin = basename(archive).replace(/(?:-[\d.]+)?\.a$/, '.so');
+    return [dirname(archive), ...this.systemDirectories].some((it) => this.list(it, false).includes(`${it}/${twin}`));
+  }
+
+  /** Each file once: the project's first, then the compiler's and the system's. */
+  candidates(): Promise<Candidate[]> {
+    return (this.opened ??= this.open());
+  }
+
+  private add(places: Set<string>, place: string): void {
+    if (!places.has(place)) this.opened = null;
+    places.add(place);
+  }
+
+  private addBuildTree(tree: string): void {
+    if (this.buildTrees.has(tree)) return;
+    this.buildTrees.add(tree);
+    this.run.targets.providerPaths(tree).forEach((path) => this.addTree(path));
+  }
+
+  private async open(): Promise<Candidate[]> {
+    const paths = this.paths();
+    const handles = await this.run.files.handles(paths, 'headers');
+    const byId = new Map<FileId, Candidate>();
+    handles.forEach((id, position) => {
+      if (isRefusal(id)) return;
+      const path = paths[position] as string;
+      const known = memo(byId, id, () => ({ id, path, position, isSystem: this.isSystem(path) }));
+      // The name without a version is the one to link a system library by.
+      if (known.isSystem && !known.path.endsWith('.so') && path.endsWith('.so') && this.linkName(path) !== null)
+        Object.assign(known, { path, position });
+    });
+    return [...byId.values()];
+  }
+
+  private paths(): string[] {
+    const flat = [...this.directories, ...this.systemDirectories];
+    const lists = [...[...this.trees].map((it) => this.list(it, true)), ...flat.map((it) => this.list(it, false))];
+    return unique(lists.flat()).filter((path) => !this.run.settings.isExcluded(path));
+  }
+
+  /** Files come before links, so that a file goes by its own name. A path that is no directory stands for itself. */
+  private list(directory: string, recursive: boolean): string[] {
+    return memo(this.listings, `${recursive}\0${directory}`, () => {
+      if (!this.run.files.root.isDirectory(directory)) return recursive ? [directory] : [];
+      const listing = this.run.files.list(directory, { recursive, likelyBinariesOnly: true });
+      if (this.run.settings.search.includes(directory))
+        for (const [path, { message }] of listing.unreadable)
+          this.run.warn({ path, message: `${message}; it is not searched` });
+      return [...listing.files, ...listing.links];
+    });
+  }
+}
+
+export const catalogOf = perRun((run) => new Catalog(run));

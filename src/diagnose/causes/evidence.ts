@@ -1,0 +1,73 @@
+import { basename } from 'node:path';
+import type { NearMiss, SymbolName } from '../../model/report';
+import type { Cause } from '../../model/rules';
+import type { KnownCause, UnresolvedSymbol } from '../../model/unresolved';
+import type { Outline } from '../../native/names';
+import { uniqueBy } from '../../support/collections';
+import type { Targets } from '../../targets/types';
+import type { Choice, Ranked } from '../ranking';
+import type { Kin } from '../relatives';
+import type { Seeker } from '../seeker';
+import type { Objection } from '../usability';
+
+/** All that is known about one missing symbol of one file. */
+export interface Evidence {
+  targets: Targets;
+  seeker: Seeker;
+  wanted: UnresolvedSymbol;
+  symbol: SymbolName;
+  outline: Outline;
+  choice: Choice;
+  /** Empty where there is a usable provider. */
+  kin: Kin[];
+}
+
+/** Null unless the evidence shows its cause: a wrong explanation is worse than none. */
+export type Detector = (evidence: Evidence) => KnownCause | null;
+
+const MAX_NEAR_MISSES = 5;
+
+/** Advice speaks of files and never of the symbol, so that the symbols with one root cause share it. */
+export function because(cause: Cause, advice: string, misses: NearMiss[]): KnownCause {
+  const distinct = uniqueBy(misses, ({ path, member, symbol }) =>
+    [path, member, symbol.name, symbol.version].join('\0'),
+  );
+  const nearMisses = distinct.slice(0, MAX_NEAR_MISSES).map(({ path, member, symbol }) => ({ path, member, symbol }));
+  return { cause, advice, nearMisses };
+}
+
+/** The definitions of the same name that another file could link to, were the name spelt as it wants. */
+export function linkableNamesakes({ kin }: Evidence): Kin[] {
+  return kin.filter((it) => it.kinship === 'namesake' && it.visibility !== 'local');
+}
+
+export function classmates({ kin }: Evidence): Kin[] {
+  return kin.filter((it) => it.kinship === 'classmate');
+}
+
+/** The exact definitions that were refused as providers for this reason. */
+export function refused({ choice, symbol }: Evidence, reason: Objection): NearMiss[] {
+  const offers = choice.refused.filter((offer) => offer.objection === reason);
+  return offers.map(({ candidate: { path }, definition: { member, version } }) => ({
+    path,
+    member,
+    symbol: { ...symbol, version },
+  }));
+}
+
+export function describeProvider({ target, candidate }: Ranked): string {
+  return target ? `target ${target.name} (${candidate.path})` : candidate.path;
+}
+
+export function fileName({ path }: NearMiss): string {
+  return basename(path);
+}
+
+export function isCName({ symbol, outline }: Pick<Kin, 'symbol' | 'outline'>): boolean {
+  return (
+    !symbol.name.startsWith('_Z') &&
+    outline.path.length === 1 &&
+    outline.parameters === null &&
+    outline.special === null
+  );
+}

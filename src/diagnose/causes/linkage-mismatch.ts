@@ -1,0 +1,28 @@
+import type { Outline } from '../../native/names';
+import type { Kin } from '../relatives';
+import { because, fileName, isCName, linkableNamesakes, type Detector, type Evidence } from './evidence';
+
+function isGlobalFunction({ special, path, qualified, parameters }: Outline): boolean {
+  return special === null && parameters !== null && path.length === 1 && !qualified.includes('<');
+}
+
+export const linkageMismatch: Detector = (evidence) => {
+  const { outline } = evidence;
+  const namesakes = linkableNamesakes(evidence).filter((it) => it.outline.path[0] === outline.path[0]);
+  if (isCName(evidence)) {
+    const misses = namesakes.filter((it) => isGlobalFunction(it.outline) && (it.inScope || !it.isSystem));
+    if (!misses[0]) return null;
+    const advice = `${fileName(misses[0])} defines it with C++ linkage, and the caller asks for the C name. Declare it extern "C" where it is defined.`;
+    return because('linkage-mismatch', advice, misses);
+  }
+  if (!isGlobalFunction(outline)) return null;
+  const misses = namesakes.filter((it) => isCName(it) && !isCoincidence(it, evidence, namesakes));
+  if (!misses[0]) return null;
+  const advice = `${fileName(misses[0])} defines it with C linkage, and the caller declares it as C++. Wrap the declaration, or its #include, in extern "C".`;
+  return because('linkage-mismatch', advice, misses);
+};
+
+/** A project's own `read(Stream&)` is not the C library's `read`. */
+function isCoincidence(miss: Kin, { outline }: Evidence, namesakes: Kin[]): boolean {
+  return miss.isSystem && (/&|::|</.test(outline.parameters ?? '') || namesakes.some((it) => !it.isSystem));
+}

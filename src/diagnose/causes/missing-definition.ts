@@ -1,0 +1,30 @@
+import type { Kin } from '../relatives';
+import { because, classmates, fileName, linkableNamesakes, type Detector, type Evidence } from './evidence';
+import { adviceOnIdiom } from './idioms';
+
+export const missingDefinition: Detector = (evidence) => {
+  const { outline, wanted } = evidence;
+  const isInstance = (it: Kin): boolean =>
+    it.outline.qualified.includes('<') && it.outline.path.join() === outline.path.join();
+  const instances = outline.qualified.includes('<') ? linkableNamesakes(evidence).filter(isInstance) : [];
+  const members = isClassMember(evidence) ? classmates(evidence) : [];
+  const [first] = [...instances, ...members];
+  if (!first) return null;
+  const own = instances[0]
+    ? `${fileName(first)} instantiates this template for other arguments only. Move its definition into the header, or add an explicit instantiation.`
+    : `${fileName(first)} defines other members of the class, but not this one. Write its definition, or add the source file that has it; a static data member needs a definition of its own.`;
+  const advice = wanted.fallbackAdvice ?? adviceOnIdiom(outline) ?? own;
+  return because('missing-definition', advice, instances[0] ? instances : members);
+};
+
+/** Mangling does not tell a class from a namespace, and a namespace's other functions prove nothing. */
+function isClassMember(evidence: Evidence): boolean {
+  const scope = evidence.outline.path.at(-2);
+  if (scope === undefined || evidence.outline.special?.startsWith('typeinfo')) return false;
+  const onlyClassesHave = ({ outline: { special, path, qualified, parameters } }: Pick<Kin, 'outline'>): boolean =>
+    special !== null ||
+    path.at(-1)?.replace('~', '') === scope ||
+    qualified.includes(`${scope}<`) ||
+    /\) ?(?:const|volatile|&)/.test(parameters?.slice(parameters.lastIndexOf(')')) ?? '');
+  return /^[A-Z]/.test(scope) || [evidence, ...classmates(evidence)].some(onlyClassesHave);
+}

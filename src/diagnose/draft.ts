@@ -1,0 +1,76 @@
+import { planAdditions, type Plan } from '../linker/additions';
+import type { Run } from '../run';
+import { fewestCovering } from './cover';
+import type { Wanted } from './offers';
+import { compareNumbers, type Ranked, type Ranking } from './ranking';
+
+const keyOf = ({ name, version }: Wanted): string => `${name}@${version}`;
+
+/** A fix in the making. Each round chooses libraries, links them in thought, and learns what their members need. */
+export class Draft {
+  plan: Plan = { order: [], unmet: [], fixedAddress: [] };
+  chosen = new Map<string, Ranked>();
+  private readonly needs = new Map<string, Plan['unmet'][number]>();
+  private readonly banned = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    readonly ranking: Ranking,
+    private readonly symbols: Wanted[],
+  ) {}
+
+  /** The symbols that some library still on offer defines. */
+  get mended(): Wanted[] {
+    return this.symbols.filter((symbol) => this.optionsFor(symbol).length > 0);
+  }
+
+  /** Plays one round. It gives the names to search for before the next, or null once the draft is final. */
+  advance(): Wanted[] | null {
+    this.avoidDeadEnds();
+    const options = [...this.symbols, ...this.needs.values()].map((wanted) => this.optionsFor(wanted));
+    const libraries = fewestCovering(options.map((list) => list.map((offer) => offer.candidate.path)));
+    this.chosen = new Map(options.flat().map((offer) => [offer.candidate.path, offer]));
+    const { holder, scope, libc, intoSharedLibrary } = this.ranking.seeker;
+    const wanted = this.mended.map((symbol) => ({
+      name: symbol.demangledOnly ? (this.optionsFor(symbol)[0]?.definition.name ?? symbol.name) : symbol.name,
+      version: symbol.version,
+    }));
+    const present = [holder, ...scope.filter((path) => path !== holder)];
+    this.plan = planAdditions(this.run, { wanted, libraries, present, libc });
+    if (intoSharedLibrary && this.ban(this.plan.fixedAddress)) return [];
+    const fresh = this.plan.unmet.filter((need) => !this.needs.has(keyOf(need)));
+    for (const need of fresh) this.needs.set(keyOf(need), need);
+    return fresh.length > 0 ? fresh : null;
+  }
+
+  /** Gives up a library whose members need what nothing defines, where others can stand in for it. */
+  private avoidDeadEnds(): void {
+    const deadEnds = [...this.needs.values()].filter((need) => this.optionsFor(need).length === 0);
+    const isReplaceable = (path: string): boolean =>
+      [...this.symbols, ...this.needs.values()].every((wanted) => {
+        const offers = this.offersFor(wanted);
+        return (
+          offers.length === 0 || offers.some((offer) => offer.candidate.path !== path && offer.file.kind !== 'object')
+        );
+      });
+    this.ban([...new Set(deadEnds.map((need) => need.neededBy))].filter(isReplaceable).slice(0, 1));
+  }
+
+  private ban(paths: string[]): boolean {
+    const fresh = paths.filter((path) => !this.banned.has(path));
+    for (const path of fresh) this.banned.add(path);
+    if (fresh.length > 0) this.needs.clear();
+    return fresh.length > 0;
+  }
+
+  private offersFor(wanted: Wanted): Ranked[] {
+    const { usable } = this.ranking.choiceFor(wanted);
+    return usable.filter((offer) => offer.cycle === null && !this.banned.has(offer.candidate.path));
+  }
+
+  /** Fewer libraries never outweigh the ranking: one library that has it all may also repeat half the artifact. */
+  private optionsFor(wanted: Wanted): Ranked[] {
+    const offers = this.offersFor(wanted);
+    return offers.filter((offer) => compareNumbers(offer.merits, offers[0]?.merits ?? []) === 0);
+  }
+}

@@ -1,0 +1,103 @@
+import type { NearMiss, SymbolName } from '../model/report';
+import { outlines, symbolNames, type Outline } from '../native/names';
+import { Query, type Hit, type Relative } from '../native/search';
+import { isRefusal, type Binary, type FileId } from '../native/types';
+import type { Run } from '../run';
+import { append, groupBy, memo, unique } from '../support/collections';
+import { statOrNull } from '../support/paths';
+import { catalogOf, type Candidate } from './catalog';
+import type { Seeker } from './seeker';
+import { sharesLibc } from './usability';
+
+/** A definition that resembles a missing symbol. */
+export interface Kin extends NearMiss, Pick<Relative, 'kinship' | 'visibility' | 'isDefault'> {
+  outline: Outline;
+  file: Binary;
+  isSystem: boolean;
+  /** Whether its file is among those that were searched for the symbol. */
+  inScope: boolean;
+}
+
+type Place = Omit<Candidate, 'position'>;
+
+/** Private symbols are read from the files in scope, and from this many bytes of the project's other files. */
+const PRIVATE_BUDGET = 256 * 2 ** 20;
+
+/** Searches once for all the symbols. The answer gives a symbol's kin for one seeker, those in its scope first. */
+export async function findRelatives(
+  run: Run,
+  sought: [Seeker, SymbolName][],
+): Promise<(seeker: Seeker, symbol: SymbolName) => Kin[]> {
+  if (sought.length === 0) return () => [];
+  const texts = unique(sought.map(([, symbol]) => symbol.demangled));
+  const query = new Query(run.session, 'relatives', texts);
+  const [open, closed] = await placesToSearch(run, sought);
+  const hits: Hit<Place, Relative>[] = await query.search(open, true);
+  append(hits, await query.search(closed, false));
+
+  const nameOf = symbolNames(
+    run.session,
+    hits.map((hit) => hit.definition.name),
+  );
+  const outlineOf = outlines(
+    run.session,
+    hits.map((hit) => nameOf(hit.definition.name, null).demangled),
+  );
+  const byText = groupBy(hits, (hit) => texts[hit.definition.wanted]);
+  return (seeker, wanted) => {
+    const kin = (byText.get(wanted.demangled) ?? []).flatMap(({ file: place, definition }): Kin[] => {
+      const { name, version, member, kinship, visibility, isDefault } = definition;
+      const file = run.files.describe(place.id);
+      if (isRefusal(file) || !sharesLibc(run, place, file, seeker)) return [];
+      const inScope = seeker.present.has(file.id) || file === seeker.file;
+      if (!isTelling(run, place, file, definition, inScope)) return [];
+      const symbol = nameOf(name, version);
+      const path = seeker.present.get(file.id)?.path ?? place.path;
+      return [
+        {
+          path,
+          member,
+          symbol,
+          outline: outlineOf(symbol.demangled),
+          kinship,
+          visibility,
+          isDefault,
+          file,
+          isSystem: place.isSystem,
+          inScope,
+        },
+      ];
+    });
+    return kin.sort((a, b) => Number(b.inScope) - Number(a.inScope) || Number(a.isSystem) - Number(b.isSystem));
+  };
+}
+
+/** A likeness in a system library's internals, or in an unrelated program, is a coincidence. */
+function isTelling(run: Run, place: Place, file: Binary, { visibility, version }: Relative, inScope: boolean): boolean {
+  if (place.isSystem) return visibility === 'exported' && version !== 'GLIBC_PRIVATE';
+  return inScope || (file.kind !== 'executable' && !run.targets.isScratch(place.path));
+}
+
+/** The files whose private symbols are read too, and the others. */
+async function placesToSearch(run: Run, sought: [Seeker, SymbolName][]): Promise<[Place[], Place[]]> {
+  const catalog = catalogOf(run);
+  const inScope = new Map<FileId, Place>();
+  const add = (id: FileId, path: string): Place =>
+    memo(inScope, id, () => ({ id, path, isSystem: catalog.isSystem(path) }));
+  for (const present of unique(sought.map(([seeker]) => seeker.present)))
+    for (const [id, { path }] of present) add(id, path);
+  for (const [{ file, holder }] of sought) if (file) add(file.id, holder);
+
+  // `--as-needed` drops a library of which nothing fits, so a project's C++ name may belong to any system library.
+  const searchesSystem = sought.some(
+    ([{ holder }, { name, demangled }]) => !catalog.isSystem(holder) && (name !== demangled || /[:(]/.test(name)),
+  );
+  const others = (await catalog.candidates()).filter((it) => !inScope.has(it.id) && (searchesSystem || !it.isSystem));
+  let budget = PRIVATE_BUDGET;
+  const isAffordable = ({ path }: Place): boolean => budget > 0 && (budget -= statOrNull(path)?.size ?? 0) > 0;
+  const places = groupBy(
+    [...inScope.values(), ...others],
+    (it) => !it.isSystem && (inScope.has(it.id) || isAffordable(it)),
+  );
+  return [places.get(true) ?? [], places.get(false) ?? []];
+}
