@@ -1,8 +1,6 @@
 import type { Edit } from '../model/report';
 import { uniqueBy } from '../support/collections';
-import type { Addition, Target } from './types';
-
-export type TargetKind = 'executable' | 'shared' | 'module' | 'static' | 'objects' | 'other';
+import type { Addition, Target, TargetKind } from './types';
 
 /** A target in one configuration of a build tree. Its paths are absolute. */
 export interface BuildTarget extends Target {

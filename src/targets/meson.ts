@@ -6,20 +6,13 @@ import type { Edit } from '../model/report';
 import { memo, once } from '../support/collections';
 import { isFile, readTextOrNull } from '../support/paths';
 import { Json, TreePaths, damaged } from './build-file';
-import {
-  splitAdditions,
-  type Attempt,
-  type BuildGraph,
-  type BuildSystem,
-  type BuildTarget,
-  type TargetKind,
-} from './build-system';
+import { splitAdditions, type Attempt, type BuildGraph, type BuildSystem, type BuildTarget } from './build-system';
 import { callsIn, type Call } from './calls';
 import { pkgConfigModuleOf } from './installed/pkg-config';
 import { librariesIn, shellWords } from './link-line';
 import { NinjaGraph, lazyDepsLog } from './ninja/graph';
 import { Manifest, type Statement } from './ninja/manifest';
-import type { Addition } from './types';
+import type { Addition, TargetKind } from './types';
 
 const KINDS = new Map<string, TargetKind>([
   ['executable', 'executable'],

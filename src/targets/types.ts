@@ -1,5 +1,7 @@
 import type { Edit } from '../model/report';
 
+export type TargetKind = 'executable' | 'shared' | 'module' | 'static' | 'objects' | 'other';
+
 /** The thing that a file's owner edits, or names, in a build system. */
 export interface Target {
   /** The CMake or Meson name, the namespaced imported name, or the Bazel label. */
@@ -8,6 +10,8 @@ export interface Target {
   tree: string | null;
   /** `Debug`, `Release` and so on, where one tree holds several. */
   configuration: string | null;
+  /** Set where a build tree builds it. */
+  kind?: TargetKind;
   /** Set where an installed CMake package imports it. The answer is null where no Config file is sure to. */
   imported?: () => CMakeImport | null;
   /** Set where the name is a pkg-config module's. */

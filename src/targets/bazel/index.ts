@@ -6,10 +6,10 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Edit } from '../../model/report';
 import { memo, unique } from '../../support/collections';
 import { isDirectory, isFile, namesIn, readTextOrNull } from '../../support/paths';
-import { splitAdditions, type BuildGraph, type BuildSystem, type BuildTarget, type TargetKind } from '../build-system';
+import { splitAdditions, type BuildGraph, type BuildSystem, type BuildTarget } from '../build-system';
 import { dependencyPath } from '../dependency-path';
 import { OBJECT_NAME, librariesIn, libraryStem } from '../link-line';
-import type { Addition } from '../types';
+import type { Addition, TargetKind } from '../types';
 import { formatLabel, labelAt, type Label } from './labels';
 import { Workspace } from './workspace';
 

@@ -1,3 +1,4 @@
+import type { TargetKind } from '../types';
 // CMake's Makefile generator spreads the graph over many files. `CMakeFiles/Makefile.cmake` lists the targets and
 // `Makefile2` orders them. In each `<target>.dir`, `link.txt` holds the link or `ar` command, relative to the
 // target's build directory, and `DependInfo.cmake` pairs sources with objects and depfiles, relative to the root.
@@ -6,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { memo, once } from '../../support/collections';
 import { isFile, readTextOrNull } from '../../support/paths';
 import { damaged, readBuildFile, type TreePaths } from '../build-file';
-import type { TargetKind } from '../build-system';
+import type { TargetKind } from '../types';
 import { dependencyPath, type DependencyPath } from '../dependency-path';
 import { parseDepfile } from '../depfile';
 import { OBJECT_NAME, librariesIn, shellWords } from '../link-line';
