@@ -1,11 +1,10 @@
-import { LinkcheckError } from '../../model/errors';
 import { utf8Chunks, type Chunks } from './decode';
 import { LineScanner } from './lines';
 import { KEYWORDS, LogReader } from './reader';
 import type { Log } from './types';
 
 /** What a log says, and the error that stopped the reading, if one did: what came before it still counts. */
-export async function readLog(chunks: Chunks, signal?: AbortSignal): Promise<Log & { error: LinkcheckError | null }> {
+export async function readLog(chunks: Chunks, signal?: AbortSignal): Promise<Log & { error: unknown }> {
   const reader = new LogReader();
   const scanner = new LineScanner(KEYWORDS, (line) => reader.read(line));
   try {
@@ -16,7 +15,7 @@ export async function readLog(chunks: Chunks, signal?: AbortSignal): Promise<Log
     scanner.end();
     return { ...reader.finish(), error: null };
   } catch (error) {
-    if (!(error instanceof LinkcheckError)) throw error;
+    signal?.throwIfAborted();
     return { ...reader.finish(), error };
   }
 }

@@ -10,7 +10,7 @@
  */
 import { unique } from '../../support/collections';
 import { fileAt, gnuPlace, subjectOf } from './places';
-import type { Complaint, LoggedSymbol, Place, Stage, UndefinedSymbol } from './types';
+import type { Complaint, LoggedSymbol, Place, Speaker, UndefinedSymbol } from './types';
 
 export type Message =
   /** Complete in itself. */
@@ -38,8 +38,8 @@ function symbolOf(text = '', version: string | null = null): LoggedSymbol {
   return at <= 0 ? { name: text, version } : { name: text.slice(0, at), version: text.slice(at).replace(/^@+/, '') };
 }
 
-function lacks(stage: Stage, symbol: LoggedSymbol, details: Partial<UndefinedSymbol> = {}): UndefinedSymbol {
-  return { kind: 'undefined', stage, ...symbol, hidden: false, definedIn: null, ...details };
+function lacks(speaker: Speaker, symbol: LoggedSymbol, details: Partial<UndefinedSymbol> = {}): UndefinedSymbol {
+  return { kind: 'undefined', speaker, ...symbol, hidden: false, definedIn: null, ...details };
 }
 
 function fault(complaint: Complaint, place: Place | null = null): Message {
@@ -54,13 +54,13 @@ function placeBefore(before: string): Place | null {
   return gnuPlace(subjectOf(before.replace(/:? ?$/, '')));
 }
 
-function missing(stage: Stage, library: string, user?: string): Message {
-  return fault({ kind: 'missing-library', stage, library }, user ? fileAt(user) : null);
+function missing(speaker: Speaker, library: string, user?: string): Message {
+  return fault({ kind: 'missing-library', speaker, library }, user ? fileAt(user) : null);
 }
 
-/** As the report names a library: `-lz` is `z`, and `-l:libz.so.1` is `:libz.so.1`. */
+/** The name is what follows `-l`. */
 function unfound([name = '']: (string | undefined)[]): Message {
-  return missing('link', name);
+  return missing('gnu-linker', name);
 }
 
 const GNU_LINKERS: Form[] = [
@@ -71,8 +71,9 @@ const GNU_LINKERS: Form[] = [
     read: ([level, inUnlistedLibrary, name, version], before) => {
       if (level === 'warning') return IGNORED;
       // The version is then that of the definition that bfd saw, and the library is on the next line.
-      if (inUnlistedLibrary) return heading(lacks('link', { ...symbolOf(name), version: null }), placeBefore(before));
-      const complaint = lacks('link', symbolOf(name, version));
+      if (inUnlistedLibrary)
+        return heading(lacks('gnu-linker', { ...symbolOf(name), version: null }), placeBefore(before));
+      const complaint = lacks('gnu-linker', symbolOf(name, version));
       return { kind: level === 'error' ? 'fault' : 'in-function', complaint, place: placeBefore(before) };
     },
   },
@@ -109,7 +110,7 @@ const GNU_LINKERS: Form[] = [
     pattern: /hidden symbol '([^']+)' isn't defined|against undefined hidden symbol '([^']+)'/,
     read: ([name, relocated], before) =>
       fault(
-        lacks('link', symbolOf(name ?? relocated), { hidden: true }),
+        lacks('gnu-linker', symbolOf(name ?? relocated), { hidden: true }),
         relocated ? placeBefore(before.replace(/: relocation .*/, '')) : null,
       ),
   },
@@ -122,12 +123,12 @@ const LLD_AND_MOLD: Form[] = [
     pattern:
       /error: undefined (hidden |protected |internal )?(?:symbol|reference(?: due to \S+)?): (?:(\S+\.o\)?): )?(.+)/,
     read: ([visibility, file, name]) =>
-      heading(lacks('link', symbolOf(name), { hidden: visibility !== undefined }), file ? fileAt(file) : null),
+      heading(lacks('other-linker', symbolOf(name), { hidden: visibility !== undefined }), file ? fileAt(file) : null),
   },
   {
     keyword: 'undefined ',
     pattern: /: undefined reference to ((?:(?!: ).)+) \[--no-allow-shlib-undefined\]$/,
-    read: ([name], before) => fault(lacks('link', symbolOf(name)), placeBefore(before)),
+    read: ([name], before) => fault(lacks('other-linker', symbolOf(name)), placeBefore(before)),
   },
   {
     keyword: 'duplicate symbol',
@@ -146,7 +147,7 @@ const ANY_LINKER: Form[] = [
     keyword: 'referenced by DSO',
     pattern: /(?:hidden|non-exported) symbol '([^']+)' in '?([^']{1,4096}?)'? is referenced by DSO(?: '?([^']+))?/,
     read: ([name, definedIn = null, user]) =>
-      fault(lacks('link', symbolOf(name), { definedIn }), user ? fileAt(user) : null),
+      fault(lacks('other-linker', symbolOf(name), { definedIn }), user ? fileAt(user) : null),
   },
   {
     keyword: 'recompile with',
@@ -171,34 +172,34 @@ const LOADERS: Form[] = [
     pattern:
       /(?<=^|: )undefined symbol: ([\w$]+(?:::|<|\()[^'"]*|[\w$]+(?:[.@]+[\w$]+)*)(?:, version (\w+(?:\.\w+)*))?(?:\s+\(([^()]+)\)$)?/,
     read: ([name, version, lddUser], before) =>
-      fault(lacks('load', symbolOf(name, version)), before === '' && lddUser ? fileAt(lddUser) : loadedFile(before)),
+      fault(lacks('glibc', symbolOf(name, version)), before === '' && lddUser ? fileAt(lddUser) : loadedFile(before)),
   },
   {
     keyword: 'link time reference',
     pattern: /: symbol ([^\s,]+),? version (\S+) not defined in file \S+ with link time reference/,
-    read: ([name, version], before) => fault(lacks('load', symbolOf(name, version)), loadedFile(before)),
+    read: ([name, version], before) => fault(lacks('glibc', symbolOf(name, version)), loadedFile(before)),
   },
   {
     keyword: 'not found',
     pattern: /Error relocating ([^:]{1,4096}): (\S+): symbol not found/,
-    read: ([user = '', name]) => fault(lacks('load', symbolOf(name)), fileAt(user)),
+    read: ([user = '', name]) => fault(lacks('musl', symbolOf(name)), fileAt(user)),
   },
   {
     keyword: 'shared object',
     pattern: /: error while loading shared libraries: ([^:]+): cannot open shared object file/,
-    read: ([library = ''], before) => missing('load', library, loadedFile(before)?.file),
+    read: ([library = ''], before) => missing('glibc', library, loadedFile(before)?.file),
   },
   {
     keyword: 'shared object',
     pattern: /: cannot open shared object file: No such file/,
-    read: (_, before) => missing('load', subjectOf(before)),
+    read: (_, before) => missing('glibc', subjectOf(before)),
   },
   {
     keyword: 'shared library',
     pattern: /Error loading shared library ([^:]{1,4096}): No such file or directory(?: \(needed by ([^()]+)\))?/,
-    read: ([library = '', user]) => missing('load', library, user),
+    read: ([library = '', user]) => missing('musl', library, user),
   },
-  { keyword: 'not found', pattern: / => not found$/, read: (_, before) => missing('load', subjectOf(before)) },
+  { keyword: 'not found', pattern: / => not found$/, read: (_, before) => missing('glibc', subjectOf(before)) },
   {
     keyword: 'not found',
     pattern: /: version '([^']+)' not found \(required by ([^()]+)\)/,

@@ -49,3 +49,7 @@ export function lldPlace(text: string): Place {
 export function isBinary({ file, member }: Place): boolean {
   return member !== null || BINARY.test(file);
 }
+
+export function isSharedLibrary(path: string): boolean {
+  return /\.(?:so(?:\.[\w.]+)?|node)$/.test(path);
+}

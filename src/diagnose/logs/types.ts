@@ -5,8 +5,8 @@ export interface Place {
   function: string | null;
 }
 
-/** Whether the linker or the runtime loader complained. */
-export type Stage = 'link' | 'load';
+/** Who complained. The GNU linkers, bfd and gold, mind the order of their inputs; lld and mold do not. */
+export type Speaker = 'gnu-linker' | 'other-linker' | 'glibc' | 'musl';
 
 export interface LoggedSymbol {
   /** As printed: mangled by a loader, and demangled by a linker unless it had `--no-demangle`. */
@@ -16,7 +16,7 @@ export interface LoggedSymbol {
 
 export interface UndefinedSymbol extends LoggedSymbol {
   kind: 'undefined';
-  stage: Stage;
+  speaker: Speaker;
   /** The reference has hidden visibility, so no shared library can meet it. */
   hidden: boolean;
   /** A file that the linker itself names as having the symbol. */
@@ -26,7 +26,7 @@ export interface UndefinedSymbol extends LoggedSymbol {
 export type Complaint =
   | UndefinedSymbol
   | ({ kind: 'duplicate'; other: Place | null } & LoggedSymbol)
-  | { kind: 'missing-library'; stage: Stage; library: string }
+  | { kind: 'missing-library'; speaker: Speaker; library: string }
   /** bfd only warns of this, and it matters only if the library's user then has undefined references. */
   | { kind: 'missing-indirect-library'; library: string }
   | { kind: 'missing-version'; library: string; version: string }

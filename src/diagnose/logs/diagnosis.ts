@@ -1,0 +1,101 @@
+import { basename, join } from 'node:path';
+import { missingDeviceLink, toolchainOfMark, tracesOfMarks } from '../../device';
+import { checkLoads, type LoadResults } from '../../loader';
+import type { Artifact, ArtifactKind, Finding, Fix } from '../../model/report';
+import type { Unresolved } from '../../model/unresolved';
+import { isLinked, isRefusal } from '../../native/types';
+import type { Run } from '../../run';
+import { groupBy, unique } from '../../support/collections';
+import { adviseOnMissingLibraries, catalogOf, diagnose, type Diagnosis } from '..';
+import { fileFindings } from './file-findings';
+import { Locator } from './locator';
+import { isSharedLibrary } from './places';
+import { isLack, References } from './references';
+import type { Fault, Log } from './types';
+
+/** The findings and fixes for what a log says. The log is believed; the files on this machine only add to it. */
+export async function diagnoseLog(run: Run, log: Log, path: string): Promise<Diagnosis & { artifacts: Artifact[] }> {
+  const locator = new Locator(run, path, log.subdirectories);
+  const faults = relevantFaults(log.faults);
+  if (faults.length === 0) return { findings: [], fixes: [], artifacts: [] };
+  const faultsByFile = groupBy(faults, ({ place, step }) => locator.artifact(place, step));
+  const definers = faults
+    .filter(isLack)
+    .flatMap(({ complaint: { definedIn }, step }) => (definedIn ? locator.path(definedIn, step) : []));
+  for (const near of unique([join(run.settings.cwd, basename(path)), ...faultsByFile.keys(), ...definers]))
+    catalogOf(run).addSurroundings(near);
+
+  const loads = await loadHere(run, [...faultsByFile.keys()]);
+  const unresolved = new References(run, faults, locator, loads).unresolved();
+  const deviceLinks = unresolved.flatMap(({ artifact, symbols }) =>
+    missingDeviceLink(artifact, tracesOfMarks(symbols)),
+  );
+  const { findings, fixes } = await diagnose(run, unresolved.flatMap(withoutDeviceMarks));
+  const others = fileFindings(run, faults, locator, loads.findings);
+  adviseOnMissingLibraries(run, others);
+
+  const byFile = groupBy(findings, ({ artifact }) => artifact);
+  for (const [file, own] of byFile) blameOrder(own, faultsByFile.get(file) ?? [], locator);
+  return {
+    findings: [...findings, ...others, ...deviceLinks],
+    fixes: fixes.map((fix) => withReportedNames(fix, byFile.get(fix.artifact) ?? [])),
+    artifacts: [...faultsByFile.keys()].sort().flatMap((file) => artifactAt(run, file, loads)),
+  };
+}
+
+/** bfd warns of each indirect library that it misses, though the link may not suffer for it. */
+function relevantFaults(faults: readonly Fault[]): Fault[] {
+  const lacking = new Set(faults.filter(isLack).map(({ place }) => place?.file));
+  return faults.filter(
+    ({ complaint, place }) => complaint.kind !== 'missing-indirect-library' || lacking.has(place?.file),
+  );
+}
+
+/** How the libraries and programs among these files load on this machine. */
+function loadHere(run: Run, paths: readonly string[]): Promise<LoadResults> {
+  const linked = paths.flatMap((path) => {
+    const file = run.files.open(path);
+    return !isRefusal(file) && isLinked(file) ? { path, file } : [];
+  });
+  return checkLoads(run, linked);
+}
+
+function withoutDeviceMarks(unresolved: Unresolved): Unresolved[] {
+  const symbols = unresolved.symbols.filter(({ name }) => toolchainOfMark(name) === null);
+  return symbols.length === 0 ? [] : [{ ...unresolved, symbols }];
+}
+
+/** A provider that the failing command already names was too early on it. */
+function blameOrder(findings: readonly Finding[], faults: readonly Fault[], locator: Locator): void {
+  const steps = unique(
+    faults.filter(isLack).flatMap(({ complaint, step }) => (complaint.speaker === 'gnu-linker' ? step : [])),
+  );
+  for (const finding of findings) {
+    const [provider] = finding.providers;
+    if (finding.cause !== 'missing-dependency' || provider === undefined || steps.length === 0) continue;
+    if (!steps.every((step) => locator.isLinkedBy(step, provider.path))) continue;
+    finding.cause = 'link-order';
+    finding.advice = `Defined in ${provider.path}, which the command links, but before its user. bfd and gold take from a library only what is wanted by then: list it after its users.`;
+  }
+}
+
+/** Diagnosis has since learnt the mangled names of what the log spelt out. */
+function withReportedNames(fix: Fix, findings: readonly Finding[]): Fix {
+  const mended = findings.filter(({ cause }) => cause === 'missing-dependency' || cause === 'link-order');
+  return { ...fix, symbols: mended.flatMap(({ symbol }) => symbol?.name ?? []) };
+}
+
+function artifactAt(run: Run, path: string, loads: LoadResults): Artifact[] {
+  const file = run.files.open(path);
+  const kind = isRefusal(file) ? kindByName(path) : file.kind;
+  if (kind === null) return [];
+  // CMake keeps a target's objects in a directory that is named for it.
+  const target = run.targets.targetOf(path)?.name ?? /\/CMakeFiles\/([^/]+)\.dir\//.exec(path)?.[1] ?? null;
+  return [{ path, kind, target, closure: loads.closures.get(path) ?? [], devices: [] }];
+}
+
+function kindByName(path: string): ArtifactKind | null {
+  if (isSharedLibrary(path)) return 'shared-library';
+  if (path.endsWith('.a')) return 'archive';
+  return path.endsWith('.o') ? 'object' : null;
+}

@@ -1,0 +1,104 @@
+import { basename, dirname } from 'node:path';
+import type { Finding } from '../../model/report';
+import { newFinding } from '../../model/results';
+import { symbolNames } from '../../native/names';
+import type { Run } from '../../run';
+import { append, memo, uniqueBy } from '../../support/collections';
+import { listOf } from '../../support/words';
+import { catalogOf } from '../catalog';
+import type { Locator } from './locator';
+import type { Complaint, Fault } from './types';
+
+/**
+ * The findings for all but undefined symbols. Where the loader's model makes the same finding on this machine, that
+ * one is taken, since it knows where the loader looked.
+ */
+export function fileFindings(run: Run, faults: readonly Fault[], locator: Locator, modelled: Finding[]): Finding[] {
+  const duplicated = faults.flatMap(({ complaint }) => (complaint.kind === 'duplicate' ? complaint.name : []));
+  const nameOf = symbolNames(run.session, duplicated);
+  let byName: Map<string, string[]> | undefined;
+  const filesByName = (): Map<string, string[]> => (byName ??= catalogOf(run).pathsByName());
+
+  const toFinding = ({ complaint, place, step }: Fault): Finding | null => {
+    const artifact = locator.artifact(place, step);
+    const referencedBy = place === null ? [] : [locator.reference(place, step)];
+    if (complaint.kind !== 'duplicate') {
+      const finding = aboutFile(complaint, artifact, filesByName);
+      return finding && { ...finding, referencedBy };
+    }
+    if (complaint.other !== null) referencedBy.push(locator.reference(complaint.other, step));
+    const symbol = nameOf(complaint.name, complaint.version);
+    const places = referencedBy.map(({ path, member }) => basename(path) + (member === null ? '' : `(${member})`));
+    const message = `${symbol.demangled} is defined ${places.length > 1 ? `in ${listOf(places)}` : 'twice'}.`;
+    return newFinding('duplicate-symbol', artifact, message, { symbol, referencedBy });
+  };
+
+  const known = new Map(modelled.map((finding) => [identityOf(finding), finding]));
+  const findings = new Map<string, Finding>();
+  for (const fault of faults) {
+    const finding = toFinding(fault);
+    if (finding === null) continue;
+    const key = identityOf(finding);
+    const model = fault.complaint.kind === 'missing-indirect-library' ? undefined : known.get(key);
+    const first = memo(findings, key, () => model ?? finding);
+    if (first !== finding && first !== model) append(first.referencedBy, finding.referencedBy);
+  }
+  for (const finding of findings.values())
+    finding.referencedBy = uniqueBy(finding.referencedBy, ({ path, member }) => `${path}\0${member}`);
+  return [...findings.values()];
+}
+
+function identityOf({ rule, artifact, symbol, library, subject }: Finding): string {
+  return [rule, artifact, symbol?.name, symbol?.version, library, subject].join('\0');
+}
+
+function aboutFile(complaint: Complaint, artifact: string, filesByName: () => Map<string, string[]>): Finding | null {
+  switch (complaint.kind) {
+    case 'missing-library': {
+      const { library, speaker } = complaint;
+      if (!speaker.endsWith('linker'))
+        return newFinding('missing-library', artifact, `${library} is not found`, { library });
+      const spelling = library.includes('/') ? library : `-l${library}`;
+      const advice = adviceOnLinkLibrary(library, filesByName());
+      return newFinding('missing-library', artifact, `${spelling} is not found`, { library, advice });
+    }
+    case 'missing-indirect-library': {
+      const { library } = complaint;
+      const [copy] = filesByName().get(library) ?? [];
+      const remedy =
+        copy === undefined
+          ? `Install ${library}, or name its directory with -Wl,-rpath-link.`
+          : `Link with -Wl,-rpath-link,${dirname(copy)}`;
+      const advice = `bfd opens the libraries that a library needs, and does not look in -L directories for them. ${remedy}`;
+      return newFinding('missing-library', artifact, `${library} is not found`, { library, advice });
+    }
+    case 'missing-version': {
+      const { library, version } = complaint;
+      return newFinding('missing-version', artifact, `${library} lacks version ${version}`, {
+        library: basename(library),
+        subject: version,
+        advice: `That ${basename(library)} is older than the one that its users were built against. Load a newer copy, or build them on the oldest system that has to run them.`,
+      });
+    }
+    case 'unlinkable':
+      return complaint.why === 'no-index'
+        ? newFinding('unlinkable-input', artifact, 'the archive has no index', { advice: 'Run ranlib on it.' })
+        : newFinding('unlinkable-input', artifact, 'its code is not position-independent', {
+            advice: 'Rebuild it with -fPIC (in CMake, POSITION_INDEPENDENT_CODE).',
+          });
+    default:
+      return null;
+  }
+}
+
+function adviceOnLinkLibrary(name: string, filesByName: Map<string, string[]>): string {
+  const isFileName = name.startsWith(':') || name.includes('/');
+  const wanted = isFileName ? [basename(name.replace(/^:/, ''))] : [`lib${name}.so`, `lib${name}.a`];
+  const [copy] = wanted.flatMap((file) => filesByName.get(file) ?? []);
+  if (copy !== undefined)
+    return `${basename(copy)} lies in ${dirname(copy)}. Name that directory with -L, or link the file by its path; if the build makes it, see that it is made first.`;
+  const runtime = isFileName ? undefined : [...filesByName.keys()].find((file) => file.startsWith(`lib${name}.so.`));
+  return runtime === undefined
+    ? `No ${wanted.join(' or ')} was found here either. Install the library with its development files; if it is one of your targets, check the spelling and that it is defined.`
+    : `Only ${runtime} is here, without the lib${name}.so that a linker looks for. Install the library's development package.`;
+}
