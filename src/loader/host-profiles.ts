@@ -1,3 +1,5 @@
+import { POSTGRESQL_NAMES } from './postgresql-names';
+
 /** A program that lends symbols to the libraries that it loads. To recognise another, add an entry. */
 export interface HostProfile {
   /** As in "left to …". */
@@ -8,18 +10,14 @@ export interface HostProfile {
   registrars?: string[];
   /** The mangled names that the host lends. */
   names: RegExp;
+  /** Where the host is installed, from the plugin's directory. If it is there, it lends its exports too. */
+  program?: string;
 }
 
 /** Matches the names that begin with any of these words, which are regular expressions parted by white space. */
 function beginning(words: string): RegExp {
   return new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})`);
 }
-
-// The server's API has no prefix of its own, so these are the families that extensions use.
-const POSTGRESQL = String.raw`
-  pg_ PG_ SPI_ palloc pfree$ repalloc pn?strdup$ psprintf$ pchomp$ pq_ elog_ ereport_ format_elog_
-  err(?:start|finish|code|msg|detail|hint|context|save_|position|hidestmt|hidecontext) error_context_stack$
-  (?:Current|Top|Cache|TopTransaction|CurTransaction|Portal)(?:MemoryContext|Context|ResourceOwner)$ MemoryContext AllocSet`;
 
 export const HOST_PROFILES: HostProfile[] = [
   {
@@ -38,7 +36,12 @@ export const HOST_PROFILES: HostProfile[] = [
   { host: 'the Perl interpreter', entryPoints: ['boot_'], names: beginning('Perl PL_ perl_ perlsio_') },
   { host: 'the Ruby interpreter', entryPoints: ['Init_'], names: beginning('rb_ ruby_ rbimpl_ onig(?:enc)?_ Onig') },
   { host: 'the Lua interpreter', entryPoints: ['luaopen_'], names: beginning('lua_ luaL_ luaJIT_ luaopen_') },
-  { host: 'the PostgreSQL server', entryPoints: ['Pg_magic_func'], names: beginning(POSTGRESQL) },
+  {
+    host: 'the PostgreSQL server',
+    entryPoints: ['Pg_magic_func'],
+    names: beginning(POSTGRESQL_NAMES),
+    program: '../bin/postgres',
+  },
   { host: 'the debugger', entryPoints: ['td_ta_new'], names: beginning('ps_') },
   { host: 'the Erlang VM', entryPoints: ['nif_init'], names: beginning('enif_') },
   { host: 'the R interpreter', entryPoints: ['R_init_'], names: beginning('Rf_ R_ (?:R|RE)printf$') },

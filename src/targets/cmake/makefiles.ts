@@ -7,7 +7,6 @@ import { dirname, join } from 'node:path';
 import { memo, once } from '../../support/collections';
 import { isFile, readTextOrNull } from '../../support/paths';
 import { damaged, readBuildFile, type TreePaths } from '../build-file';
-import type { TargetKind } from '../types';
 import { dependencyPath, type DependencyPath } from '../dependency-path';
 import { parseDepfile } from '../depfile';
 import { OBJECT_NAME, librariesIn, shellWords } from '../link-line';
