@@ -6,6 +6,7 @@ import { isLinked, isRefusal, type Binary, type Located } from '../native/types'
 import type { Run } from '../run';
 import { absolutePath } from '../support/absolute-path';
 import { isFile, isWithin } from '../support/paths';
+import type { Root } from '../support/sysroot';
 import { parseScript, type ScriptCommand } from './script';
 import { readText } from './script-tokens';
 
@@ -41,6 +42,14 @@ export interface SearchDirectory {
   rule: string;
 }
 
+interface Options {
+  root?: Root;
+  /** Hears of every command of a script. Those that name files or directories are followed here. */
+  onCommand?: (command: ScriptCommand, script: string) => void;
+  /** Where a script's relative names are looked for first; by default in both places. */
+  scriptFiles?: ('beside' | 'cwd')[];
+}
+
 /** Real scripts nest two or three deep. */
 const MAX_SCRIPT_DEPTH = 32;
 /** Scripts that name each other several times multiply without ever forming a cycle. */
@@ -61,13 +70,20 @@ export class Inputs {
   private readonly scripts: string[] = [];
   private nestedFiles = 0;
 
+  readonly root: Root;
+
   constructor(
     private readonly run: Run,
     readonly directories: SearchDirectory[],
-    /** Hears of every command of a script; those that name files are then followed here. */
-    private readonly onCommand: (command: ScriptCommand, script: string) => void = () => undefined,
-    private readonly root = run.files.root,
-  ) {}
+    private readonly options: Options = {},
+  ) {
+    this.root = options.root ?? run.files.root;
+  }
+
+  /** Adds a library that only another library leads to, and returns its number. */
+  addUnread({ path, file }: Located, soname: string): number {
+    return this.list.push({ path, file, mode: 'on-demand', soname, placement: everythingAs('on-demand') }) - 1;
+  }
 
   add({ path, file }: Located, placement: Placement, name = path): void {
     const mode = placement[isLinked(file) ? 'shared' : file.kind];
@@ -160,11 +176,11 @@ export class Inputs {
   }
 
   private open(path: string): ReturnType<Run['files']['open']> {
-    return this.run.files.open(path);
+    return this.run.files.open(this.root.follow(path));
   }
 
   private follow(command: ScriptCommand, script: string, placement: Placement): void {
-    this.onCommand(command, script);
+    this.options.onCommand?.(command, script);
     if (command.kind === 'search')
       for (const name of command.names) this.directories.push({ path: this.locate(name), rule: 'SEARCH_DIR' });
     if (command.kind === 'include') for (const name of command.names) this.addNamed(name, script, placement);
@@ -186,9 +202,10 @@ export class Inputs {
       throw new LinkcheckError('limit-exceeded', `nested linker scripts name over ${MAX_NESTED_FILES} files`, script);
     if (name.startsWith('-l')) return this.addLibrary(name.slice(2), placement);
     const isInSysroot = this.root.sysroot !== null && isWithin(script, this.root.sysroot);
+    const places = this.options.scriptFiles ?? ['beside', 'cwd'];
     const own = isAbsolute(name)
       ? [isInSysroot ? this.root.locate(name) : name]
-      : [absolutePath(dirname(script), name), this.locate(name)];
+      : places.map((place) => (place === 'beside' ? absolutePath(dirname(script), name) : this.locate(name)));
     const searched = own.map((path) => ({ rule: basename(script), path, outcome: 'not there' }));
     const path =
       own.find((it) => isFile(this.root.follow(it))) ?? (isAbsolute(name) ? null : this.search([name], searched));

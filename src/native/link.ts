@@ -130,6 +130,8 @@ export interface Outcome {
   dependencies: [user: number, definer: number][];
   fixedAddress: number[];
   uncompiled: number[];
+  withDeviceCode: Site[];
+  unmatchedExports: string[];
   missingLibraries: [neededBy: number, name: string][];
 }
 

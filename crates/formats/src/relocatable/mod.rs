@@ -27,6 +27,8 @@ use std::ops::Range;
 /// COMMON in the large code model.
 const SHN_X86_64_LCOMMON: u16 = 0xff02;
 
+const DEVICE_SECTIONS: &[&[u8]] = &[b".llvm.offloading", b"__CLANG_OFFLOAD_BUNDLE__", b"__nv_relfatbin"];
+
 #[derive(Default)]
 pub struct Object {
     names: Vec<u8>,
@@ -38,6 +40,8 @@ pub struct Object {
     pub local_uses: Uses,
     /// Whether it has a relocation that a shared library cannot hold.
     pub needs_fixed_address: bool,
+    /// False if it certainly has no GPU code that waits for a device link.
+    pub may_embed_device_code: bool,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -149,6 +153,7 @@ impl Object {
         let mut budget = NameBudget::for_table(sections.names());
         for section in sections.iter() {
             sections.region(&section)?;
+            self.may_embed_device_code |= DEVICE_SECTIONS.iter().any(|prefix| section.name.starts_with(prefix));
             if is_c_identifier(section.name) {
                 budget.spend(section.name.len())?;
                 self.bounded_sections.push(section.name.to_vec());
@@ -184,7 +189,7 @@ impl Object {
     }
 
     fn from_bitcode(module: bitcode::Module) -> Self {
-        let mut object = Self { code: Code::Bitcode, ..Self::default() };
+        let mut object = Self { code: Code::Bitcode, may_embed_device_code: true, ..Self::default() };
         for bitcode::Symbol { name, state, local, weak, hidden, function, section, .. } in module.symbols {
             let kind = if function { Kind::Function } else { Kind::Untyped };
             let name = object.add_name(&name);

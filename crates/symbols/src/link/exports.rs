@@ -65,7 +65,26 @@ impl<'a> ExportLists<'a> {
     }
 }
 
+impl Exports {
+    /// The mangled names that a version script gives in full.
+    pub fn spelled_out(&self) -> impl Iterator<Item = &str> {
+        let patterns = self.global.iter().chain(&self.local);
+        patterns.filter(|pattern| !pattern.glob && !pattern.demangled).map(|pattern| pattern.text.as_str())
+    }
+}
+
 impl Link<'_, '_> {
+    /// A member that is on offer is definition enough.
+    pub(super) fn find_unmatched_exports(&mut self) {
+        for text in self.job.exports.spelled_out() {
+            let name = self.id_of(text);
+            let entry = self.table.get(name);
+            if !entry.is_defined() && (entry.last_offer == 0 || self.best_import(name).is_some()) {
+                self.outcome.unmatched_exports.push(text.to_owned());
+            }
+        }
+    }
+
     /// Whether the output keeps a definition to itself, whoever asks for it.
     pub(super) fn is_private(&self, name: NameId) -> bool {
         let entry = self.table.get(name);

@@ -49,6 +49,7 @@ impl Spellings {
         let mut names = Vec::new();
         for job in jobs {
             names.extend(job.wrapped.iter().flat_map(|name| wrap::names(name)));
+            names.extend(job.exports.spelled_out().map(str::to_owned));
             names.extend(job.provided.iter().cloned());
             names.extend(job.steps.iter().filter_map(|step| match step {
                 Step::Need(name) | Step::Want(name) | Step::Define(name) => Some(name.clone()),
@@ -100,6 +101,7 @@ impl<'a, 'c> Link<'a, 'c> {
         self.find_undefined(&mut sections);
         self.find_duplicates(&mut sections);
         self.find_refused_relocations(&mut sections);
+        self.find_unmatched_exports();
         if self.job.checks_loading {
             self.find_unloadable();
         }

@@ -120,6 +120,9 @@ impl<'a> Link<'a, '_> {
             Code::Bitcode if !traits.reads_bitcode => self.refuse(part.input, part.member, Objection::Bitcode),
             Code::GccLto | Code::Bitcode => self.outcome.uncompiled.push(part.input),
         }
+        if part.object.may_embed_device_code {
+            self.outcome.with_device_code.push(self.site(part.input, part.member));
+        }
         if part.object.needs_fixed_address {
             self.outcome.fixed_address.push(part.input);
         }

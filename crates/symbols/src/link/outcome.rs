@@ -22,6 +22,10 @@ pub struct Outcome {
     pub fixed_address: Vec<usize>,
     /// The inputs that gave code which is compiled at link time.
     pub uncompiled: Vec<usize>,
+    /// The objects and members taken that may hold GPU code.
+    pub with_device_code: Vec<Site>,
+    /// The names that a version script spells out, and that nothing defines.
+    pub unmatched_exports: Vec<String>,
     /// Each `DT_NEEDED` name that the linker looked for in vain, behind the library that lists it.
     pub missing_libraries: Vec<(usize, String)>,
 }

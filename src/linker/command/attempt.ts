@@ -1,0 +1,151 @@
+/** Turns a link command into the engine's job for one linker. */
+import { basename } from 'node:path';
+import type { Linker } from '../../model/report';
+import type { Job, Step, Traits } from '../../native/link';
+import type { Run } from '../../run';
+import { absolutePath } from '../../support/absolute-path';
+import { isFile } from '../../support/paths';
+import { Root } from '../../support/sysroot';
+import { Inputs } from '../inputs';
+import { LINKER_DEFINED } from '../runtime';
+import type { Assignment, ScriptCommand } from '../script';
+import type { FileItem, Item, LinkCommand } from './command';
+import { addDependencies, type Trails } from './dependencies';
+import { exportsOf } from './exports';
+import { MODELS, type LinkerModel } from './linkers';
+import { refusedUses } from './relocations';
+
+/** One linker's reading of a command. */
+export class Attempt {
+  readonly model: LinkerModel;
+  readonly inputs: Inputs;
+  readonly job: Job;
+  /** The names that the command or a script cannot do without, each with what needs it. */
+  readonly required = new Map<string, string>();
+  /** Each script command, with a script that has it. */
+  readonly scriptCommands = new Map<string, string>();
+  readonly layoutScripts = new Set<string>();
+  /** Of the shared libraries on the command line. */
+  readonly listedSonames: Set<string | null>;
+  readonly trails: Trails;
+  private entry: string | null;
+  private readonly first: Step[] = [];
+  private readonly last: Step[] = [];
+  private readonly provided: string[] = [];
+  private readonly versionScripts: string[] = [];
+
+  /** `detailed` also asks what the output would lack at load time. */
+  constructor(
+    private readonly run: Run,
+    readonly command: LinkCommand,
+    readonly linker: Linker,
+    { items = command.items, detailed = false }: { items?: Item[]; detailed?: boolean } = {},
+  ) {
+    this.model = MODELS[linker];
+    this.entry = command.entry;
+    this.inputs = this.newInputs();
+    for (const name of command.required) this.required.set(name, '--require-defined');
+    for (const name of [...command.needed, ...command.required]) this.first.push({ need: name });
+    for (const item of items) this.place(item);
+    this.listedSonames = new Set(this.inputs.list.map(({ soname }) => soname));
+    const traits = this.traits();
+    const follows = detailed || traits.opensIndirectLibraries || this.inputs.list.some((it) => it.sharesNeeds);
+    const last = traits.opensIndirectLibraries ? [] : this.inputs.directories;
+    this.trails = follows ? addDependencies(run, this.inputs, command, last) : new Map();
+    this.job = this.toJob(traits, detailed);
+  }
+
+  /** Whether the references of shared libraries have to be met. */
+  get checksLibraries(): boolean {
+    return !(this.command.allowsUndefinedInLibraries ?? !this.makesProgram);
+  }
+
+  get makesProgram(): boolean {
+    return this.command.kind === 'executable' || this.command.kind === 'pie';
+  }
+
+  private newInputs(): Inputs {
+    const { command, model, run } = this;
+    const root = command.sysroot ? new Root(absolutePath(run.settings.cwd, command.sysroot)) : run.files.root;
+    const onCommand = (scriptCommand: ScriptCommand, script: string): void => this.obey(scriptCommand, script);
+    const inputs = new Inputs(run, [], { root, onCommand, scriptFiles: model.scriptFiles });
+    const defaults = command.searchesDefaultDirectories ? model.directories : [];
+    for (const path of command.directories) inputs.directories.push({ path: inputs.locate(path), rule: '-L' });
+    for (const path of defaults) inputs.directories.push({ path: root.locate(path), rule: 'system directories' });
+    return inputs;
+  }
+
+  private place(item: Item): void {
+    const { inputs } = this;
+    if (item.kind === 'begin-group') inputs.beginGroup();
+    else if (item.kind === 'end-group') inputs.endGroup();
+    else if (item.kind === 'assign') this.assign(item.assignment, '--defsym');
+    else if (item.kind === 'library') inputs.addLibrary(item.name, item.placement);
+    else if (item.kind === 'script') this.addScript(item);
+    else if (item.kind === 'path') inputs.addPath(inputs.locate(item.name), item.placement, item.name);
+  }
+
+  /** `-T` also looks in the library directories. */
+  private addScript({ name, placement }: FileItem): void {
+    const given = this.inputs.locate(name);
+    this.inputs.addPath(isFile(given) ? given : (this.inputs.search([name]) ?? given), placement);
+  }
+
+  private obey(command: ScriptCommand, script: string): void {
+    this.scriptCommands.set(command.keyword, script);
+    if (command.kind === 'entry') this.entry ??= command.names[0] ?? null;
+    if (command.kind === 'need') for (const name of command.names) this.first.push({ need: name });
+    if (command.kind === 'version') this.versionScripts.push(command.text);
+    if (command.kind === 'layout') this.layoutScripts.add(script);
+    if ('assignments' in command) for (const assignment of command.assignments) this.assign(assignment, basename(script));
+  }
+
+  private assign({ name, uses, provides }: Assignment, source: string): void {
+    if (provides) return void this.provided.push(name);
+    const steps = { first: this.first, 'in-place': this.inputs.steps, last: this.last }[this.model.assigns];
+    for (const used of uses) {
+      this.required.set(used, source);
+      steps.push({ need: used });
+    }
+    steps.push({ define: name });
+  }
+
+  private traits(): Traits {
+    const { command, model } = this;
+    const hasPlugin = (name: string): boolean => model.loadsPlugins && command.plugins.some((it) => it.includes(name));
+    const chosen = command.collectsBoundedSections ? 'never' : 'if-bounds-are-used';
+    return {
+      ...model.traits,
+      followsLibraryReferences: true,
+      opensIndirectLibraries: model.traits.opensIndirectLibraries && this.checksLibraries,
+      boundedSections: command.collectsBoundedSections === null ? model.traits.boundedSections : chosen,
+      readsGccLto: hasPlugin('lto_plugin') || command.kind === 'relocatable',
+      readsBitcode: hasPlugin('LLVMgold') || !model.loadsPlugins,
+    };
+  }
+
+  private toJob(traits: Traits, detailed: boolean): Job {
+    const { command, model, inputs } = this;
+    for (const input of inputs.list)
+      input.excluded = input.file.kind === 'archive' && isExcluded(input.path, command.excludedLibraries);
+    const entry = this.entry ?? (this.makesProgram ? '_start' : null);
+    const start = entry === null ? [] : [{ need: entry }];
+    const [first, last] = traits.archives === 'in-place' ? [start, []] : [[], start];
+    return {
+      inputs: inputs.forEngine(),
+      steps: [...first, ...this.first, ...inputs.steps, ...last, ...this.last],
+      traits,
+      wrapped: command.wrapped,
+      provided: [...LINKER_DEFINED, ...model.defines, ...command.provided, ...this.provided],
+      exports: exportsOf(command, this.versionScripts, this.run.settings.cwd),
+      collectsSections: command.collectsSections,
+      allowsDuplicates: command.allowsDuplicates,
+      refusedUses: refusedUses(this.linker, command.kind, command.allowsTextRelocations ?? model.allowsTextRelocations),
+      checksLoading: detailed && command.kind !== 'relocatable',
+    };
+  }
+}
+
+function isExcluded(path: string, excluded: string[]): boolean {
+  return excluded.some((name) => name === 'ALL' || [name, `${name}.a`].includes(basename(path)));
+}

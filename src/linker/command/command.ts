@@ -1,0 +1,64 @@
+import type { Placement } from '../inputs';
+import type { Assignment } from '../script';
+import type { Liberty } from './linkers';
+
+export type OutputKind = 'executable' | 'pie' | 'shared' | 'relocatable';
+
+/** A file, a `-l` library or a `-T` script, as the command spells it. */
+export interface FileItem {
+  kind: 'path' | 'library' | 'script';
+  name: string;
+  placement: Placement;
+}
+
+/** What matters by its place on the command line. */
+export type Item = FileItem | { kind: 'begin-group' | 'end-group' } | { kind: 'assign'; assignment: Assignment };
+
+/** A linker's command line, interpreted. Paths are as written. Null leaves a choice to each linker's default. */
+export class LinkCommand {
+  items: Item[] = [];
+  /** Where the user's inputs end and the driver's own libraries begin. */
+  endOfUserItems = 0;
+  output = 'a.out';
+  kind: OutputKind = 'executable';
+  sysroot: string | null = null;
+  directories: string[] = [];
+  searchesDefaultDirectories = true;
+  rpath: string[] = [];
+  rpathLink: string[] = [];
+  plugins: string[] = [];
+
+  entry: string | null = null;
+  /** `-u`, `-init` and `-fini`: they take members and keep sections, but may stay undefined. */
+  needed: string[] = [];
+  required: string[] = [];
+  wrapped: string[] = [];
+  /** What embedded files define. */
+  provided: string[] = [];
+  linksDeviceCode = false;
+
+  allowsUndefined: boolean | null = null;
+  allowsUndefinedInLibraries: boolean | null = null;
+  onlyWarnsOfUndefined = false;
+  allowsDuplicates = false;
+  allowsTextRelocations: boolean | null = null;
+  allowsUndefinedVersions: boolean | null = null;
+  collectsSections = false;
+  collectsBoundedSections: boolean | null = null;
+
+  exportsAll = false;
+  exportedGlobs: string[] = [];
+  dynamicLists: string[] = [];
+  versionScripts: string[] = [];
+  excludedLibraries: string[] = [];
+  symbolic: 'none' | 'functions' | 'all' = 'none';
+
+  /** Each option's name, with how it was written. A keyword of `-z` is `z:KEYWORD`. */
+  readonly options = new Map<string, string>();
+  readonly liberties = new Set<Liberty>();
+  readonly unmodelled = new Set<string>();
+}
+
+export function isFileItem(item: Item): item is FileItem {
+  return 'placement' in item;
+}

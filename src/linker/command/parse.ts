@@ -1,0 +1,145 @@
+/** Interprets a linker's arguments. A long option takes one dash or two, and its value after `=` or as the next word. */
+import { LinkcheckError } from '../../model/errors';
+import { append } from '../../support/collections';
+import type { Placement } from '../inputs';
+import { assignmentOf } from '../script';
+import { LinkCommand, type FileItem } from './command';
+import type { Invocation } from './invocation';
+import { ALIASES, INERT, INERT_KEYWORDS, TAKES_VALUE } from './options';
+import { expandResponseFiles } from './response-files';
+import { KEYWORDS, WITH_VALUE, SETTINGS } from './settings';
+
+/** The options that change how the files after them are taken. */
+const PLACEMENTS: Record<string, Partial<Placement>> = {
+  'as-needed': { shared: 'on-demand' },
+  'no-as-needed': { shared: 'whole' },
+  'whole-archive': { archive: 'whole' },
+  'no-whole-archive': { archive: 'on-demand' },
+  'start-lib': { object: 'on-demand' },
+  'end-lib': { object: 'whole' },
+  Bstatic: { archivesOnly: true },
+  Bdynamic: { archivesOnly: false },
+  'copy-dt-needed-entries': { sharesNeeds: true },
+  'no-copy-dt-needed-entries': { sharesNeeds: false },
+};
+
+/** A word that starts with one of these letters is that option with its value attached, unless it is a long option. */
+const JOINED = /^-([lLTOzemuohIRbyfF])(.+)$/s;
+/** Long options that linkcheck does not model, and that must not be mistaken for such a word. */
+const LOOKS_JOINED = /^-(?:T(?:text|data|bss|rodata|ldata)|fatal-|force-|ld-|lto-|mllvm|omagic|oformat|undefined-|unique)/;
+
+export function parseCommand({ words, trailing }: Pick<Invocation, 'words' | 'trailing'>, cwd: string): LinkCommand {
+  const parser = new Parser(cwd);
+  parser.read(words);
+  parser.command.endOfUserItems = parser.command.items.length;
+  parser.read(trailing);
+  if (parser.groups > 0) parser.command.liberties.add('open-group');
+  return parser.command;
+}
+
+class Parser {
+  readonly command = new LinkCommand();
+  groups = 0;
+  private placement: Placement = { object: 'whole', archive: 'on-demand', shared: 'whole' };
+  private readonly pushed: Placement[] = [];
+  /** `-b binary` */
+  private embeds = false;
+
+  constructor(private readonly cwd: string) {}
+
+  read(given: string[]): void {
+    const { words, nested } = expandResponseFiles(given, this.cwd);
+    if (nested) this.command.liberties.add('nested-response-file');
+    const rest = words.values();
+    for (const word of rest) {
+      if (word.startsWith('-') && word.length > 1) this.readOption(word, rest);
+      else if (this.embeds) append(this.command.provided, embeddedNames(word));
+      else this.addFile('path', word, word);
+    }
+  }
+
+  private readOption(word: string, rest: Iterator<string, undefined>): void {
+    const [spelling, attached] = this.split(word);
+    const isSeparate = attached === undefined && TAKES_VALUE.has(spelling);
+    const value = isSeparate ? rest.next().value : (attached ?? '');
+    if (value === undefined) throw new LinkcheckError('usage', `the link command ends before the value of ${word}`);
+    const written = isSeparate ? `${word} ${value}` : word;
+    const isKnown = spelling === 'z' ? this.applyKeyword(value) : this.apply(aliasOf(spelling), value);
+    if (isKnown) this.command.options.set(spelling === 'z' ? `z:${value}` : spelling, written);
+    else this.command.unmodelled.add(written);
+  }
+
+  private split(word: string): [spelling: string, value: string | undefined] {
+    const [, name = '', value] = /^--?([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
+    // With one dash, `-output` is `-o utput`, and `-library` is `-l ibrary`.
+    const isLong = name.length > 1 && !/^-(?:output|library|entry)$/.test(word) && (isKnownName(name) || LOOKS_JOINED.test(word));
+    const [, letter, joined] = isLong ? [] : (JOINED.exec(word) ?? []);
+    return letter === undefined ? [name, value] : [letter, joined];
+  }
+
+  private applyKeyword(keyword: string): boolean {
+    if (Object.hasOwn(KEYWORDS, keyword)) Object.assign(this.command, KEYWORDS[keyword]);
+    return Object.hasOwn(KEYWORDS, keyword) || INERT_KEYWORDS.has(keyword.replace(/=.*/s, ''));
+  }
+
+  /** False if the option is not modelled. */
+  private apply(name: string, value: string): boolean {
+    const { command } = this;
+    const setting = [`${name}=${value}`, name].find((key) => Object.hasOwn(SETTINGS, key));
+    if (setting !== undefined) Object.assign(command, SETTINGS[setting]);
+    else if (Object.hasOwn(PLACEMENTS, name)) this.placement = { ...this.placement, ...PLACEMENTS[name] };
+    else if (Object.hasOwn(WITH_VALUE, name)) WITH_VALUE[name]?.(command, value);
+    else if (!this.applyInPlace(name, value)) return INERT.has(name);
+    // The objects between these two are searched again and again, as an archive's members are.
+    if (name.endsWith('-lib')) command.items.push({ kind: name === 'start-lib' ? 'begin-group' : 'end-group' });
+    return true;
+  }
+
+  private applyInPlace(name: string, value: string): boolean {
+    if (name === 'library') this.addFile('library', value, `-l${value}`);
+    else if (name === 'script') this.addFile('script', value, value);
+    else if (name === 'defsym') this.define(value);
+    else if (name === 'format') this.embeds = value === 'binary';
+    else if (name === 'push-state') this.pushed.push(this.placement);
+    else if (name === 'pop-state') this.pop();
+    else if (name === 'start-group' || name === 'end-group') this.group(name === 'start-group');
+    else return false;
+    return true;
+  }
+
+  private addFile(kind: FileItem['kind'], name: string, word: string): void {
+    this.command.items.push({ kind, name, placement: { ...this.placement, word } });
+  }
+
+  private define(text: string): void {
+    const [assignment] = assignmentOf([text.replace(/\s*=\s*/, '=')], false);
+    if (!assignment) throw new LinkcheckError('usage', `--defsym needs NAME=EXPRESSION, and not "${text}"`);
+    if (!/=\s*[\w.$@]+\s*$/.test(text)) this.command.liberties.add('computed-symbol');
+    this.command.items.push({ kind: 'assign', assignment });
+  }
+
+  private pop(): void {
+    if (this.pushed.length === 0) this.command.liberties.add('stray-pop');
+    this.placement = this.pushed.pop() ?? this.placement;
+  }
+
+  private group(begins: boolean): void {
+    if (begins && this.groups > 0) this.command.liberties.add('nested-group');
+    if (!begins && this.groups === 0) this.command.liberties.add('stray-group-end');
+    this.groups = Math.max(0, this.groups + (begins ? 1 : -1));
+    this.command.items.push({ kind: begins ? 'begin-group' : 'end-group' });
+  }
+}
+
+function aliasOf(spelling: string): string {
+  return Object.hasOwn(ALIASES, spelling) ? (ALIASES[spelling] ?? spelling) : spelling;
+}
+
+function isKnownName(name: string): boolean {
+  const isIn = (table: object): boolean => Object.hasOwn(table, name);
+  return INERT.has(name) || TAKES_VALUE.has(name) || name === 'end-group' || [ALIASES, SETTINGS, PLACEMENTS].some(isIn);
+}
+
+function embeddedNames(path: string): string[] {
+  return ['start', 'end', 'size'].map((part) => `_binary_${path.replace(/[^A-Za-z0-9]/g, '_')}_${part}`);
+}

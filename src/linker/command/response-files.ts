@@ -1,0 +1,49 @@
+import { LinkcheckError } from '../../model/errors';
+import { absolutePath } from '../../support/absolute-path';
+import { realPath } from '../../support/paths';
+import { readText } from '../script-tokens';
+
+const MAX_DEPTH = 64;
+/** Files that include each other several times multiply without ever forming a cycle. */
+const MAX_FILES = 2000;
+const MAX_WORDS = 2_000_000;
+
+/** Splits as GNU tools do: quotes of either kind, and a backslash that escapes any character, even inside them. */
+export function splitWords(text: string): string[] {
+  const words: string[] = [];
+  let word: string | null = null;
+  let quote = '';
+  for (const [piece] of text.matchAll(/\\[^]?|['"]|\s+|[^\\'"\s]+/g)) {
+    if (quote === '' && /^\s/.test(piece)) {
+      if (word !== null) words.push(word);
+      word = null;
+      continue;
+    }
+    const togglesQuote: boolean = piece === quote || (quote === '' && (piece === '"' || piece === "'"));
+    if (togglesQuote) quote = quote === '' ? piece : '';
+    word = (word ?? '') + (togglesQuote ? '' : piece.replace(/^\\/, ''));
+  }
+  return word === null ? words : [...words, word];
+}
+
+/** Replaces each `@FILE` by the words in it. As in the real tools, one that is not there stays as it is. */
+export function expandResponseFiles(words: string[], cwd: string): { words: string[]; nested: boolean } {
+  const result = { words: [] as string[], nested: false };
+  let files = 0;
+  const expand = (word: string, open: string[]): void => {
+    const path = word.startsWith('@') ? absolutePath(cwd, word.slice(1)) : null;
+    const text = path === null ? null : readText(path);
+    if (result.words.length > MAX_WORDS) throw new LinkcheckError('limit-exceeded', 'the command has over 2M words');
+    if (path === null || text === null) return void result.words.push(word);
+    if (open.includes(realPath(path))) throw new LinkcheckError('malformed', 'the response file includes itself', path);
+    if (open.length >= MAX_DEPTH || ++files > MAX_FILES) {
+      const message = `response files nest more than ${MAX_DEPTH} deep, or number more than ${MAX_FILES}`;
+      throw new LinkcheckError('limit-exceeded', message, path);
+    }
+    result.nested ||= open.length > 0;
+    const chain = [...open, realPath(path)];
+    for (const inner of splitWords(text)) expand(inner, chain);
+  };
+  for (const word of words) expand(word, []);
+  return result;
+}

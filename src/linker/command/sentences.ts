@@ -1,0 +1,138 @@
+/** The faults of a link in words. */
+import { basename } from 'node:path';
+import type { SymbolName } from '../../model/report';
+import type { Objection, Site, Spelling, Undefined, Use } from '../../native/link';
+import { listOf } from '../../support/words';
+import { placeName } from '../findings';
+import type { Attempt } from './attempt';
+import type { Fault } from './faults';
+import type { Liberty } from './linkers';
+
+export type Namer = (name: string, version: string | null) => SymbolName;
+
+/** What is wrong, without its full stop, and what to do about it. */
+export type Wording = [what: string, remedy: string];
+
+const LIBERTIES: Record<Liberty, Wording> = {
+  'nested-group': ['One --start-group is inside another', 'Keep only the outer group.'],
+  'open-group': ['A --start-group has no --end-group', 'Close the group.'],
+  'stray-group-end': ['An --end-group has no --start-group', 'Remove it.'],
+  'stray-pop': ['A --pop-state has no --push-state', 'Remove it.'],
+  'nested-response-file': ["One of the linker's response files names another", 'Merge the two files.'],
+  'shared-in-static': ['is a shared library in a static link', 'Name its archive, or put -Wl,-Bdynamic before it.'],
+  'executable-input': ['is a program, and not a library', 'Link the objects or libraries that it is made of.'],
+  'computed-symbol': ['A --defsym value is neither a number nor a symbol', 'Define the symbol in source.'],
+};
+
+const USES: Record<Use, string> = {
+  'short-address': 'a 32-bit address of',
+  relative: 'a fixed distance to',
+  'read-only-address': 'in read-only memory the address of',
+  'local-exec': 'a fixed thread-local offset of',
+};
+
+/** Words the faults of one linker's attempt. */
+export class Sentences {
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly nameOf: Namer,
+  ) {}
+
+  place(site: Site): string {
+    return placeName(this.attempt.inputs.referenceAt(site));
+  }
+
+  file(input: number): string {
+    return basename(this.attempt.inputs.at(input).path);
+  }
+
+  symbol({ name, version }: Spelling): string {
+    return this.nameOf(name, version).demangled + (version === null ? '' : `@${version}`);
+  }
+
+  of(fault: Fault): Wording {
+    switch (fault.kind) {
+      case 'undefined':
+      case 'library-undefined':
+        return this.ofUndefined(fault.symbol, this.userOf(fault));
+      case 'duplicate': {
+        const places = listOf(fault.duplicate.sites.map((site) => this.place(site)), 4);
+        return [`${this.symbol(fault.duplicate)} is defined in ${places}`, 'Keep one definition.'];
+      }
+      case 'refusal':
+        return this.ofObjection(fault.objection);
+      case 'missing-input': {
+        const { isLibrary, name } = fault.missing;
+        return [`${isLibrary ? '-l' : ''}${name} is not in the directories searched`, 'Name its directory with -L.'];
+      }
+      case 'missing-dependency':
+        return [
+          `${this.file(fault.library)} needs ${fault.name}, which is not found`,
+          'Name its directory with -Wl,-rpath-link or -Wl,-rpath: -L does not serve for the libraries of libraries.',
+        ];
+      case 'option':
+        return [`The command has the option ${fault.written}`, 'Pass it only to the linkers that know it.'];
+      case 'script-command':
+        return [`The linker script ${basename(fault.script)} uses ${fault.keyword}`, 'Use a linker that reads it.'];
+      case 'liberty': {
+        const [what, remedy] = LIBERTIES[fault.liberty];
+        return [fault.path === null ? what : `${basename(fault.path)} ${what}`, remedy];
+      }
+      case 'undefined-version':
+        return [
+          `The version script names ${this.symbol({ name: fault.name, version: null })}, which nothing defines`,
+          'Remove the name from the script, or pass -Wl,--undefined-version.',
+        ];
+    }
+  }
+
+  userOf(fault: Fault & { symbol: Undefined }): string {
+    if (fault.kind === 'library-undefined') return this.file(fault.library);
+    return fault.source ?? listOf(fault.symbol.users.map((site) => this.place(site)), 1);
+  }
+
+  private ofUndefined(symbol: Undefined, user: string): Wording {
+    const needs = `${user} needs ${this.symbol(symbol)}`;
+    if (symbol.passedOver === null) return [`${needs}, which nothing in the link defines`, 'Link what defines it.'];
+    const [reason, { input }] = symbol.passedOver;
+    const library = this.file(input);
+    switch (reason) {
+      case 'too-early':
+      case 'dropped':
+        return [`${needs} from ${library}, which comes before it`, `Put ${library} after what uses it.`];
+      case 'indirect':
+        return [`${needs} from ${library}, which only another library lists`, `Link ${library} too.`];
+      case 'not-exported':
+        return [`${needs}, which ${library} defines but the output does not export`, 'Give it default visibility.'];
+    }
+  }
+
+  private ofObjection(objection: Objection): Wording {
+    const place = this.place(objection.site);
+    switch (objection.kind) {
+      case 'no-index':
+        return [`${place} has no GNU symbol index`, 'Make it with "ar rcs", or run ranlib on it.'];
+      case 'not-an-object':
+        return [`${place} is no object, and --whole-archive takes it`, 'Remove that member from the archive.'];
+      case 'missing-member':
+        return [`${place} is gone from beside its thin archive`, 'Rebuild the archive.'];
+      case 'gcc-lto':
+        return [`${place} is a GCC LTO object`, 'Link with gcc and bfd, gold or mold, or add -ffat-lto-objects.'];
+      case 'bitcode':
+        return [`${place} is LLVM bitcode`, 'Link with clang -flto, or with lld.'];
+      case 'thread-local-mismatch':
+        return [
+          `${place} and the definition of ${this.symbol(objection.symbol)} disagree on whether it is thread-local`,
+          'Declare it as it is defined.',
+        ];
+      case 'relocation': {
+        const target = objection.symbol === null ? 'its own data' : this.symbol(objection.symbol);
+        const isShared = this.attempt.command.kind === 'shared';
+        return [
+          `${place} is not position-independent: it holds ${USES[objection.use]} ${target}`,
+          isShared ? 'Rebuild it with -fPIC.' : 'Rebuild it with -fPIC or -fPIE, or link with -no-pie.',
+        ];
+      }
+    }
+  }
+}
