@@ -97,7 +97,8 @@ export class Attempt {
     if (command.kind === 'need') for (const name of command.names) this.first.push({ need: name });
     if (command.kind === 'version') this.versionScripts.push(command.text);
     if (command.kind === 'layout') this.layoutScripts.add(script);
-    if ('assignments' in command) for (const assignment of command.assignments) this.assign(assignment, basename(script));
+    if ('assignments' in command)
+      for (const assignment of command.assignments) this.assign(assignment, basename(script));
   }
 
   private assign({ name, uses, provides }: Assignment, source: string): void {

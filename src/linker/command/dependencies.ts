@@ -53,7 +53,9 @@ export function addDependencies(run: Run, inputs: Inputs, command: LinkCommand, 
 }
 
 function find(run: Run, name: string, directories: SearchDirectory[], searched: SearchStep[]): Located | null {
-  for (const { path: directory, rule } of name.includes('/') ? [{ path: run.settings.cwd, rule: 'its path' }] : directories) {
+  for (const { path: directory, rule } of name.includes('/')
+    ? [{ path: run.settings.cwd, rule: 'its path' }]
+    : directories) {
     const path = absolutePath(directory, name);
     const file = run.files.open(path);
     if (!isRefusal(file) && file.kind === 'shared-library') return { path, file };

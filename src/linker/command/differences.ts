@@ -9,7 +9,9 @@ import { Sentences, type Namer } from './sentences';
 
 /** `predicate` gives its verb as `singular|plural`. */
 function say(linkers: Linker[], predicate: string): string {
-  const agreed = predicate.replace(/(\w+)\|(\w+)/, (_, one: string, several: string) => (linkers.length > 1 ? several : one));
+  const agreed = predicate.replace(/(\w+)\|(\w+)/, (_, one: string, several: string) =>
+    linkers.length > 1 ? several : one,
+  );
   return `${listOf(linkers)} ${agreed}`;
 }
 
@@ -45,7 +47,8 @@ function leniency(fault: Fault, strict: Judgement, { attempt, outcome }: Judgeme
   const same = outcome.undefined.find(({ name }) => name === fault.symbol.name);
   if (same && fault.kind === 'library-undefined') return whyUnchecked(same, attempt);
   const reason = fault.symbol.passedOver?.[0];
-  if (reason === 'too-early' && attempt.model.traits.archives !== 'in-place') return 'remembers|remember earlier archives';
+  if (reason === 'too-early' && attempt.model.traits.archives !== 'in-place')
+    return 'remembers|remember earlier archives';
   if (reason === 'dropped') return 'decides|decide that only at the end';
   if (attempt.model.traits.archives === strict.attempt.model.traits.archives || same) return 'does|do not need it';
   return 'chooses|choose other archive members or sections';

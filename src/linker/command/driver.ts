@@ -47,7 +47,9 @@ export async function askDriver(
 
   const isWrapped = basename(program).startsWith('clang-linker-wrapper');
   const all = isWrapped ? withoutWrapperOptions(link) : link.filter((word) => !word.startsWith('-fuse-ld='));
-  const restored = all.flatMap((word) => (word.startsWith(MARKER) ? (runs[Number(word.slice(MARKER.length))] ?? []) : word));
+  const restored = all.flatMap((word) =>
+    word.startsWith(MARKER) ? (runs[Number(word.slice(MARKER.length))] ?? []) : word,
+  );
   const named = link.find((word) => word.startsWith('--linker-path='))?.slice('--linker-path='.length);
   const end = restored.indexOf(END);
   return {
@@ -89,7 +91,8 @@ function print(run: Run, driver: string, words: string[], variables: Record<stri
     const child = execFile(driver, words, options, (error, stdout, stderr) => {
       const complaint = stderr.split('\n').find((line) => /^\S+: (?:fatal )?error: /.test(line));
       if (error?.code === 'ENOENT') reject(new LinkcheckError('not-found', `the compiler ${driver} is not installed`));
-      else if (complaint !== undefined) reject(new LinkcheckError('usage', `the compiler refuses the command: ${complaint}`));
+      else if (complaint !== undefined)
+        reject(new LinkcheckError('usage', `the compiler refuses the command: ${complaint}`));
       else if (error) reject(new LinkcheckError('unreadable', `${driver} -### failed: ${error.signal ?? error.code}`));
       else resolve(`${stdout}\n${stderr}`);
     });
@@ -111,7 +114,9 @@ function asksForDeviceLink(driver: string, given: string[]): boolean {
 
 /** gcc runs the first `ld` in its `-B` directories or on the PATH. */
 function gccLinker({ settings }: Run, given: string[]): string {
-  const prefixes = given.flatMap((word, index) => (word.startsWith('-B') ? word.slice(2) || (given[index + 1] ?? []) : []));
+  const prefixes = given.flatMap((word, index) =>
+    word.startsWith('-B') ? word.slice(2) || (given[index + 1] ?? []) : [],
+  );
   return prefixes.map((prefix) => join(absolutePath(settings.cwd, prefix), 'ld')).find(isFile) ?? 'ld';
 }
 

@@ -45,7 +45,8 @@ export function judge(attempt: Attempt, outcome: Outcome): Judgement {
 
 function commandFaults({ command, model, scriptCommands, inputs }: Attempt): Fault[] {
   const faults: Fault[] = [];
-  for (const [name, written] of command.options) if (model.refusedOptions.has(name)) faults.push({ kind: 'option', written });
+  for (const [name, written] of command.options)
+    if (model.refusedOptions.has(name)) faults.push({ kind: 'option', written });
   for (const [keyword, script] of scriptCommands)
     if (model.refusedScriptCommands.has(keyword)) faults.push({ kind: 'script-command', keyword, script });
   const take = (liberty: Liberty, path: string | null): void => {

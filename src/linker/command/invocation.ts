@@ -48,7 +48,8 @@ function withoutLaunchers(command: string[]): {
     const word = command[start] ?? '';
     const [, name, value] = /^([A-Za-z_]\w*)=(.*)$/s.exec(word) ?? [];
     if (name !== undefined) variables[name] = value ?? '';
-    else if (basename(word) === 'mold' && /^--?run$/.test(command[start + 1] ?? '')) [forced, start] = ['mold', start + 1];
+    else if (basename(word) === 'mold' && /^--?run$/.test(command[start + 1] ?? ''))
+      [forced, start] = ['mold', start + 1];
     else if (word !== ':' && word !== '&&' && !LAUNCHERS.test(basename(word))) break;
   }
   const end = command.indexOf('&&', start);

@@ -26,7 +26,8 @@ const PLACEMENTS: Record<string, Partial<Placement>> = {
 /** A word that starts with one of these letters is that option with its value attached, unless it is a long option. */
 const JOINED = /^-([lLTOzemuohIRbyfF])(.+)$/s;
 /** Long options that linkcheck does not model, and that must not be mistaken for such a word. */
-const LOOKS_JOINED = /^-(?:T(?:text|data|bss|rodata|ldata)|fatal-|force-|ld-|lto-|mllvm|omagic|oformat|undefined-|unique)/;
+const LOOKS_JOINED =
+  /^-(?:T(?:text|data|bss|rodata|ldata)|fatal-|force-|ld-|lto-|mllvm|omagic|oformat|undefined-|unique)/;
 
 export function parseCommand({ words, trailing }: Pick<Invocation, 'words' | 'trailing'>, cwd: string): LinkCommand {
   const parser = new Parser(cwd);
@@ -72,7 +73,8 @@ class Parser {
   private split(word: string): [spelling: string, value: string | undefined] {
     const [, name = '', value] = /^--?([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
     // With one dash, `-output` is `-o utput`, and `-library` is `-l ibrary`.
-    const isLong = name.length > 1 && !/^-(?:output|library|entry)$/.test(word) && (isKnownName(name) || LOOKS_JOINED.test(word));
+    const isLong =
+      name.length > 1 && !/^-(?:output|library|entry)$/.test(word) && (isKnownName(name) || LOOKS_JOINED.test(word));
     const [, letter, joined] = isLong ? [] : (JOINED.exec(word) ?? []);
     return letter === undefined ? [name, value] : [letter, joined];
   }

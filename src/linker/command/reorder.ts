@@ -69,7 +69,8 @@ function repeatable({ attempt }: Judgement, items: Item[]): FileItem[] {
 function withTheirDependencies({ attempt, outcome }: Judgement, words: string[], libraries: FileItem[]): FileItem[] {
   const byWord = new Map(libraries.map((item) => [wordOf(item), item]));
   const wordAt = (input: number): string => attempt.inputs.at(input).placement.word ?? '';
-  const isOrdered = (input: number): boolean => attempt.inputs.at(input).mode === 'on-demand' && byWord.has(wordAt(input));
+  const isOrdered = (input: number): boolean =>
+    attempt.inputs.at(input).mode === 'on-demand' && byWord.has(wordAt(input));
   const edges = outcome.dependencies
     .filter(([, definer]) => isOrdered(definer))
     .map(([user, definer]): [string, string] => [wordAt(user), wordAt(definer)]);
@@ -80,12 +81,18 @@ function withTheirDependencies({ attempt, outcome }: Judgement, words: string[],
 }
 
 function moveNote(words: string[], added: string[]): string {
-  const moved = listOf(words.filter((word) => !added.includes(word)), 6);
+  const moved = listOf(
+    words.filter((word) => !added.includes(word)),
+    6,
+  );
   const order = words.length > 1 ? `, so that it ends in: ${words.join(' ')}` : ', after the files that use it.';
   return `Or, instead of naming a library twice, move ${moved} to the end of the command${order}`;
 }
 
 function cycleNote(words: string[]): string {
-  const names = listOf(words.map((word) => basename(word)), 6);
+  const names = listOf(
+    words.map((word) => basename(word)),
+    6,
+  );
   return `${names} need each other, so no order works that names each once. -Wl,--start-group and -Wl,--end-group around them work too.`;
 }

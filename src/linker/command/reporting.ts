@@ -41,7 +41,8 @@ export function faultFindings(run: Run, { attempt, faults }: Judgement, artifact
     const message = `${what}, which ${linker} refuses.`;
     if (fault.kind === 'undefined-version')
       return [newFinding('unlinkable-input', artifact, `${what}.`, { advice, symbol: nameOf(fault.name, null) })];
-    if (fault.kind !== 'refusal') return [newFinding('unlinkable-input', artifact, message, { advice, subject: subjectOf(fault) })];
+    if (fault.kind !== 'refusal')
+      return [newFinding('unlinkable-input', artifact, message, { advice, subject: subjectOf(fault) })];
     const place = inputs.referenceAt(fault.objection.site);
     const subject = place.member === null ? place.path : `${place.path}(${place.member})`;
     return [newFinding('unlinkable-input', artifact, message, { advice, subject, referencedBy: [place] })];
@@ -60,12 +61,14 @@ function subjectOf(fault: Fault & { kind: 'option' | 'script-command' | 'liberty
 
 /** What could make the verdict wrong: unknown options, a script's layout, and what link-time optimisation may drop. */
 export function unmodelledFindings({ attempt, outcome, faults }: Judgement, artifact: string): Finding[] {
-  const warn = (subject: string, message: string): Finding => newFinding('unmodelled-option', artifact, message, { subject });
+  const warn = (subject: string, message: string): Finding =>
+    newFinding('unmodelled-option', artifact, message, { subject });
   const uncompiled = new Set(outcome.uncompiled);
   const mayBeDropped = faults.some(
     (fault) => fault.kind === 'undefined' && fault.symbol.users.some(({ input }) => uncompiled.has(input)),
   );
-  const optimised = 'Link-time optimisation is not modelled: a reference in code that it removes as unused is no error.';
+  const optimised =
+    'Link-time optimisation is not modelled: a reference in code that it removes as unused is no error.';
   return [
     ...[...attempt.command.unmodelled].map((option) => warn(option, `The linker option ${option} is not modelled.`)),
     ...[...attempt.layoutScripts].map((script) =>
@@ -118,7 +121,12 @@ export function toUnresolved(judgement: Judgement, unmet: Unmet[], artifact: str
   }));
 }
 
-function knownCause(judgement: Judgement, symbol: Undefined, users: Reference[], nameOf: Namer): KnownCause | undefined {
+function knownCause(
+  judgement: Judgement,
+  symbol: Undefined,
+  users: Reference[],
+  nameOf: Namer,
+): KnownCause | undefined {
   const { inputs, linker } = judgement.attempt;
   if (symbol.passedOver === null) {
     const dependencies = judgement.faults.filter((fault) => fault.kind === 'missing-dependency');
@@ -132,12 +140,24 @@ function knownCause(judgement: Judgement, symbol: Undefined, users: Reference[],
   const early = `${library} is on the command line, but before ${user}, which needs it.`;
   switch (reason) {
     case 'too-early':
-      return { cause: 'link-order', advice: `${early} The linker (${linker}) searches an archive only where it stands.`, providers: [{ path, member }] };
+      return {
+        cause: 'link-order',
+        advice: `${early} The linker (${linker}) searches an archive only where it stands.`,
+        providers: [{ path, member }],
+      };
     case 'dropped':
-      return { cause: 'link-order', advice: `${early} Under --as-needed, ${linker} drops a library that nothing before it needs.`, providers: [{ path, member }] };
+      return {
+        cause: 'link-order',
+        advice: `${early} Under --as-needed, ${linker} drops a library that nothing before it needs.`,
+        providers: [{ path, member }],
+      };
     case 'not-exported': {
       const advice = `${user} needs what ${basename(path)} defines, but the output does not export it. Give it default visibility, and keep it out of a version script's local list and of --exclude-libs.`;
-      return { cause: 'not-exported', advice, nearMisses: [{ path, member, symbol: nameOf(symbol.name, symbol.version) }] };
+      return {
+        cause: 'not-exported',
+        advice,
+        nearMisses: [{ path, member, symbol: nameOf(symbol.name, symbol.version) }],
+      };
     }
     case 'indirect':
       return undefined;

@@ -56,7 +56,10 @@ export class Sentences {
       case 'library-undefined':
         return this.ofUndefined(fault.symbol, this.userOf(fault));
       case 'duplicate': {
-        const places = listOf(fault.duplicate.sites.map((site) => this.place(site)), 4);
+        const places = listOf(
+          fault.duplicate.sites.map((site) => this.place(site)),
+          4,
+        );
         return [`${this.symbol(fault.duplicate)} is defined in ${places}`, 'Keep one definition.'];
       }
       case 'refusal':
@@ -86,9 +89,15 @@ export class Sentences {
     }
   }
 
-  userOf(fault: Fault & { symbol: Undefined }): string {
+  userOf(fault: Extract<Fault, { symbol: Undefined }>): string {
     if (fault.kind === 'library-undefined') return this.file(fault.library);
-    return fault.source ?? listOf(fault.symbol.users.map((site) => this.place(site)), 1);
+    return (
+      fault.source ??
+      listOf(
+        fault.symbol.users.map((site) => this.place(site)),
+        1,
+      )
+    );
   }
 
   private ofUndefined(symbol: Undefined, user: string): Wording {

@@ -61,8 +61,10 @@ export const WITH_VALUE: Record<string, (command: LinkCommand, value: string) =>
   'export-dynamic-symbol-list': (command, value) => command.dynamicLists.push(value),
   'dynamic-list': (command, value) => command.dynamicLists.push(value),
   'version-script': (command, value) => command.versionScripts.push(value),
-  'exclude-libs': (command, value) => (command.excludedLibraries = command.excludedLibraries.concat(value.split(/[,:]/))),
+  'exclude-libs': (command, value) =>
+    (command.excludedLibraries = command.excludedLibraries.concat(value.split(/[,:]/))),
   m: (_, value) => {
-    if (value !== 'elf_x86_64') throw new LinkcheckError('unsupported', `a link for ${value}; only x86-64 is supported`);
+    if (value !== 'elf_x86_64')
+      throw new LinkcheckError('unsupported', `a link for ${value}; only x86-64 is supported`);
   },
 };
