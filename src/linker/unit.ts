@@ -13,6 +13,8 @@ export interface Unit {
   statics: Located<StaticFile>[];
   /** The shared libraries named beside them. */
   shared: Located<LinkedFile>[];
+  /** Declared libraries that are given by path, and taken as `-l` libraries are. */
+  files?: string[];
   /** `-l` names. */
   libraries: string[];
   libraryDirs: string[];
@@ -45,11 +47,13 @@ export async function checkUnit(run: Run, unit: Unit): Promise<UnitResults> {
   };
 }
 
-function gather(run: Run, { statics, shared, libraries, libraryDirs }: Unit, libc: Libc): Inputs {
+function gather(run: Run, { statics, shared, files: declared = [], libraries, libraryDirs }: Unit, libc: Libc): Inputs {
   const inputs = new Inputs(run, [...libraryDirs.map((path) => ({ path, rule: '-L' })), ...systemDirectories(run)]);
   for (const input of statics) inputs.add(input, everythingAs('whole'));
   for (const input of shared) inputs.add(input, everythingAs('lend'));
-  for (const name of libraries) inputs.addLibrary(name, { object: 'whole', archive: 'on-demand', shared: 'lend' });
+  const asLibrary = { object: 'whole', archive: 'on-demand', shared: 'lend' } as const;
+  for (const path of declared) inputs.addPath(path, asLibrary);
+  for (const name of libraries) inputs.addLibrary(name, asLibrary);
   const files = statics.map(({ file }) => file);
   lendRuntime(run, inputs, libc, findCxxRuntime(run.session, files));
   // Two libraries may share a soname, and both lend.

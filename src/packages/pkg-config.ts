@@ -9,13 +9,20 @@ import { isDirectory, isFile } from '../support/paths';
 import { pkgConfigDirectories } from '../targets/installed/layout';
 import { readPcFile, type PcFile } from '../targets/installed/pkg-config';
 import { libraryStem, shellWords } from '../targets/link-line';
-import type { Addition } from '../targets/types';
 import { shadowFindings } from './discover';
 import { addLinkFlags } from './link-flags';
-import { emptyInterface, type DeclaredLibrary, type Inspection, type LinkInterface, type Package } from './types';
+import { emptyInterface, type Addition, type Inspection, type LinkInterface, type Package, type Remedy } from './types';
 import { satisfies } from './versions';
 
 const REQUIREMENT = /([^\s,<>=!]+)(?:\s*([<>!]?=|[<>])\s*([^\s,]+))?/g;
+const REQUIRES = ['requires', 'requires.private'];
+
+interface Requirement {
+  name: string;
+  /** Empty for any version. */
+  operator: string;
+  version: string;
+}
 
 export class PkgConfigPackages {
   private readonly modules = new Map<string, PcFile | null>();
@@ -30,18 +37,25 @@ export class PkgConfigPackages {
   inspect(found: Package): Inspection {
     const module = readPcFile(found.copies[0]);
     const findings = [...shadowFindings(found, module.path), ...missingFields(module)];
-    const linkInterface = this.interfaceOf(module, findings);
-    const own = flagsOf(module, 'libs');
+    const modules = this.requiredBy(module, findings);
+    const own = flagsOf([module], 'libs');
     const paths = [
       ...own.libraries.flatMap((name) => ownFiles(module, name, own.directories)),
       ...own.files.filter(isFile),
     ];
     append(findings, missingPaths(module, paths));
-    const libraries = unique(paths).map((path): DeclaredLibrary => {
-      const remedy: DeclaredLibrary['remedy'] = (additions) => remedyFor(module, path, additions);
-      return { path, target: module.name, linkInterface, remedy };
-    });
-    return { findings, libraries };
+
+    const forStatic = existing(flagsOf(modules.all, 'libs', 'libs.private'), modules.missing);
+    const forShared = existing(flagsOf(modules.public, 'libs'), modules.missing);
+    append(forShared.loadDirectories, forStatic.directories);
+    const libraries = unique(paths).map((path) => ({
+      path,
+      target: module.name,
+      linkInterface: path.endsWith('.a') ? forStatic : forShared,
+      remedy: (additions: Addition[]) => remedyFor(module, path, additions),
+    }));
+    const otherLinks = paths.some((path) => path.endsWith('.a')) ? emptyInterface() : forShared;
+    return { file: module.path, findings, libraries, otherLinks };
   }
 
   private moduleNamed(name: string): PcFile | null {
@@ -51,43 +65,69 @@ export class PkgConfigPackages {
     });
   }
 
-  private interfaceOf(root: PcFile, findings: Finding[]): LinkInterface {
-    const result = emptyInterface();
-    const reached = new Set([root]);
-    for (const module of reached) {
-      addLinkFlags(result, [...wordsOf(module, 'libs'), ...wordsOf(module, 'libs.private')]);
-      const requires = ['requires', 'requires.private'].map((field) => module.fields.get(field)?.value ?? '').join(' ');
-      for (const [requirement, name = '', operator, version = ''] of requires.matchAll(REQUIREMENT)) {
-        const required = this.moduleNamed(name);
-        const actual = required?.fields.get('version')?.value ?? '';
-        if (required) reached.add(required);
-        else result.undecided.push(name);
-        if (!required) findings.push(missingModule(root, module, name));
-        else if (operator && !satisfies(actual, operator, version)) {
-          const message = `${module.name} requires ${requirement}, but ${required.path} is version ${actual}`;
-          findings.push(newFinding('package-unusable', root.path, message, { subject: name }));
-        }
+  /** A module and those that it requires: all of them, and those reached without `Requires.private`. */
+  private requiredBy(root: PcFile, findings: Finding[]): { all: PcFile[]; public: PcFile[]; missing: string[] } {
+    const reach = (fields: string[]): PcFile[] => {
+      const reached = new Set([root]);
+      for (const module of reached) {
+        for (const { name } of requirementsOf(module, fields)) reached.add(this.moduleNamed(name) ?? root);
+      }
+      return [...reached];
+    };
+    const all = reach(REQUIRES);
+    const missing: string[] = [];
+    for (const module of all) {
+      for (const requirement of requirementsOf(module, REQUIRES)) {
+        const required = this.moduleNamed(requirement.name);
+        if (!required) missing.push(requirement.name);
+        append(
+          findings,
+          required
+            ? wrongVersion(root, module, requirement, required)
+            : [missingModule(root, module, requirement.name)],
+        );
       }
     }
-    append(
-      result.undecided,
-      result.files.filter((file) => !isFile(file)),
-    );
-    return { ...result, files: result.files.filter(isFile) };
+    return { all, public: reach(['requires']), missing };
   }
 }
 
-function wordsOf(module: PcFile, field: string): string[] {
-  return shellWords(module.fields.get(field)?.value ?? '');
+function requirementsOf({ fields }: PcFile, names: string[]): Requirement[] {
+  const text = names.map((name) => fields.get(name)?.value ?? '').join(',');
+  return [...text.matchAll(REQUIREMENT)].map(([, name = '', operator = '', version = '']) => ({
+    name,
+    operator,
+    version,
+  }));
 }
 
-function flagsOf(module: PcFile, ...fields: string[]): LinkInterface {
+function flagsOf(modules: PcFile[], ...fields: string[]): LinkInterface {
   const flags = emptyInterface();
-  addLinkFlags(
-    flags,
-    fields.flatMap((field) => wordsOf(module, field)),
-  );
+  for (const module of modules) {
+    addLinkFlags(
+      flags,
+      fields.flatMap((field) => shellWords(module.fields.get(field)?.value ?? '')),
+    );
+  }
   return flags;
+}
+
+/** What is missing is reported apart. It might have defined anything. */
+function existing(flags: LinkInterface, missingModules: string[]): LinkInterface {
+  const undecided = [...flags.undecided, ...missingModules, ...flags.files.filter((file) => !isFile(file))];
+  return { ...flags, files: flags.files.filter(isFile), undecided };
+}
+
+function wrongVersion(
+  root: PcFile,
+  module: PcFile,
+  { name, operator, version }: Requirement,
+  found: PcFile,
+): Finding[] {
+  const actual = found.fields.get('version')?.value ?? '';
+  if (operator === '' || satisfies(actual, operator, version)) return [];
+  const message = `${module.name} requires ${name} ${operator} ${version}, but ${found.path} is version ${actual}`;
+  return [newFinding('package-unusable', root.path, message, { subject: name })];
 }
 
 /** Both forms of a library that `Libs` names, if it is installed with the module and is not the C runtime's. */
@@ -115,8 +155,8 @@ function missingModule(root: PcFile, module: PcFile, name: string): Finding {
 
 /** A linker passes over a `-L` directory that is not there, which matters only if our libraries were in it. */
 function missingPaths(module: PcFile, ownLibraries: string[]): Finding[] {
-  const { files } = flagsOf(module, 'libs', 'libs.private');
-  const directories = ownLibraries.length > 0 ? [] : flagsOf(module, 'libs').directories;
+  const { files } = flagsOf([module], 'libs', 'libs.private');
+  const directories = ownLibraries.length > 0 ? [] : flagsOf([module], 'libs').directories;
   const missing = [...files.filter((file) => !isFile(file)), ...directories.filter((it) => !isDirectory(it))];
   return unique(missing.map((path) => resolve(path))).map((path) =>
     newFinding('package-missing-file', module.path, `${module.name} links from ${path}, which does not exist`, {
@@ -127,7 +167,7 @@ function missingPaths(module: PcFile, ownLibraries: string[]): Finding[] {
 }
 
 /** The edit is the whole field as it should read. */
-function remedyFor(module: PcFile, library: string, additions: Addition[]): ReturnType<DeclaredLibrary['remedy']> {
+function remedyFor(module: PcFile, library: string, additions: Addition[]): Remedy {
   const field = library.endsWith('.a') ? 'Libs.private' : 'Libs';
   const { line = null, written = '' } = module.fields.get(field.toLowerCase()) ?? {};
   const flags = additions.map(({ path, flag }) => {

@@ -1,5 +1,4 @@
 import type { Edit, Finding } from '../model/report';
-import type { Addition } from '../targets/types';
 
 /** What a package puts on its user's link line along with a library. */
 export interface LinkInterface {
@@ -19,19 +18,35 @@ export function emptyInterface(): LinkInterface {
   return { files: [], libraries: [], directories: [], loadDirectories: [], undecided: [] };
 }
 
+/** A library that a fix adds. */
+export interface Addition {
+  path: string;
+  target: string | null;
+  flag: string;
+}
+
+export interface Remedy {
+  edit: Edit;
+  note: string | null;
+}
+
 export interface DeclaredLibrary {
   path: string;
   /** Its imported target or pkg-config module. */
   target: string;
   linkInterface: LinkInterface;
   /** How to declare more libraries for it. */
-  remedy(additions: Addition[]): { edit: Edit; note: string | null };
+  remedy(additions: Addition[]): Remedy;
 }
 
 /** What a package's own files come to, before its libraries are opened. */
 export interface Inspection {
+  /** The Config or `.pc` file in use. */
+  file: string;
   findings: Finding[];
   libraries: DeclaredLibrary[];
+  /** What users of its shared libraries and headers link. That of an archive is checked with the archive. */
+  otherLinks: LinkInterface;
 }
 
 export interface Package {

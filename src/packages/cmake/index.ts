@@ -36,14 +36,14 @@ export class CMakePackages {
 
     const existing = refused.size > 0 ? await existingComponents(config, evaluate) : [];
     const usable = evaluation.hasAllTargets ? evaluation : this.withTargetsRead(config, components, evaluation);
-    const { findings, libraries } = inspectTargets(config, ownTargets(config, usable), usable);
+    const inspection = inspectTargets(config, ownTargets(config, usable), usable);
     const all = [
       ...[...refused].map(([component, refusal]) => missingComponent(config, component, refusal, existing)),
-      ...findings,
+      ...inspection.findings,
       ...(refused.size > 0 && refused.size === components.length ? [] : refusalFindings(config, evaluation)),
       ...(await this.shadows(found, config, [...refused.keys()])),
     ];
-    return { libraries, findings: uniqueBy(all, ({ rule, subject, library }) => `${rule} ${subject} ${library}`) };
+    return { ...inspection, findings: uniqueBy(all, ({ rule, subject, library }) => `${rule} ${subject} ${library}`) };
   }
 
   private evaluator(config: ConfigFile, prefixes: string[]): Evaluate {

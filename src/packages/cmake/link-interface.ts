@@ -58,10 +58,10 @@ export class Configuration implements Consumer {
     return isKnown(item) && item.includes('::') && !/^[-/]/.test(item) && !this.evaluation.targets.has(item);
   }
 
-  /** All that linking `root` puts on a link line. */
-  interfaceOf(root: ImportedTarget): LinkInterface {
+  /** All that linking `roots` puts on a link line. */
+  interfaceOf(roots: ImportedTarget[]): LinkInterface {
     const result = emptyInterface();
-    const reached = new Set([root]);
+    const reached = new Set(roots);
     for (const target of reached) {
       this.addTarget(result, target);
       for (const item of this.linkItems(target)) {

@@ -9,8 +9,7 @@ import { isKnown } from '../../targets/cmake/language/scope';
 import { quoteArgument } from '../../targets/cmake/language/syntax';
 import { locationsOf, type ImportedTarget } from '../../targets/installed/cmake-package';
 import type { ConfigFile } from '../../targets/installed/layout';
-import type { Addition } from '../../targets/types';
-import type { DeclaredLibrary, Inspection } from '../types';
+import type { Addition, DeclaredLibrary, Inspection, Remedy } from '../types';
 import type { Evaluation } from './evaluation';
 import { Configuration, configurationsOf } from './link-interface';
 
@@ -27,7 +26,10 @@ export function inspectTargets(config: ConfigFile, own: ImportedTarget[], evalua
   const libraries = own
     .filter(({ type }) => LIBRARY_TYPES.has(type))
     .flatMap((target) => configurations.flatMap((view) => librariesOf(config, target, view)));
-  return { findings, libraries: uniqueBy(libraries, ({ path }) => realPath(path)) };
+  const otherLinks = new Configuration(evaluation, names[0] ?? '').interfaceOf(
+    own.filter(({ type }) => type !== 'STATIC'),
+  );
+  return { file: config.path, findings, otherLinks, libraries: uniqueBy(libraries, ({ path }) => realPath(path)) };
 }
 
 export function missingFile(config: ConfigFile, path: string, message: string, advice: string): Finding {
@@ -82,7 +84,7 @@ function librariesOf(config: ConfigFile, target: ImportedTarget, view: Configura
   return paths.map((path) => ({
     path: resolve(path),
     target: target.name,
-    linkInterface: view.interfaceOf(target),
+    linkInterface: view.interfaceOf([target]),
     remedy: (additions) => remedy(config, target, additions, view),
   }));
 }
@@ -92,9 +94,9 @@ function remedy(
   { name, declaration }: ImportedTarget,
   additions: Addition[],
   view: Configuration,
-): ReturnType<DeclaredLibrary['remedy']> {
+): Remedy {
   const itemFor = ({ target, flag }: Addition): string =>
-    target && view.filesOf(target.name) ? target.name : flag.replace(/^-l(?!:)/, '');
+    target !== null && view.filesOf(target) ? target : flag.replace(/^-l(?!:)/, '');
   const items = unique(additions.map(itemFor)).map(quoteArgument).join(' ');
   const text = `set_property(TARGET ${name} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${items})`;
   return {
