@@ -1,4 +1,3 @@
-import type { TargetKind } from '../types';
 // CMake's Makefile generator spreads the graph over many files. `CMakeFiles/Makefile.cmake` lists the targets and
 // `Makefile2` orders them. In each `<target>.dir`, `link.txt` holds the link or `ar` command, relative to the
 // target's build directory, and `DependInfo.cmake` pairs sources with objects and depfiles, relative to the root.
