@@ -44,7 +44,7 @@ export function describer(report: Report, display: Display): (problem: Problem) 
     body: paragraphs([
       ...causeBlocks(problem, display),
       consequenceLines(problem, display),
-      spreadLines(problem, display),
+      spreadLines(problem, report.command !== 'explain', display),
     ]),
     fix: fixLines(problem, display),
   });
@@ -56,10 +56,13 @@ export function fittedText({ body, fix }: Description, limit: number): string {
   return [clip(body.join('\n'), limit - fixText.length - 2), fixText].filter(Boolean).join('\n\n');
 }
 
-function whereOf([first = '', ...others]: readonly string[], targets: Map<string, string>, display: Display): string {
-  if (others.length > 0) return `${display.path(first)} and ${count(others.length, 'other file')}`;
-  const target = targets.get(first);
-  return display.path(first) + (target === undefined ? '' : ` (target ${plain(target)})`);
+function whereOf(holders: readonly string[], targets: Map<string, string>, display: Display): string {
+  const [first = '', second] = holders;
+  if (holders.length > 2) return `${display.path(first)} and ${holders.length - 1} other files`;
+  const named = (path: string, name: string): string =>
+    targets.has(path) ? `${name} (target ${plain(targets.get(path) ?? '')})` : name;
+  const start = named(first, display.path(first));
+  return second === undefined ? start : `${start} and ${named(second, display.beside(first, second))}`;
 }
 
 function whatOf({ rule, causes }: Problem, display: Display): string {
@@ -69,7 +72,9 @@ function whatOf({ rule, causes }: Problem, display: Display): string {
   const libraries = unique(findings.flatMap(({ library }) => library ?? []));
   if (rule === 'missing-library' && libraries.length > 0)
     return `${display.list(libraries, (library) => display.path(library))} ${libraries.length > 1 ? 'are' : 'is'} missing`;
-  return (SYMBOL_LISTS[rule]?.(bySymbol(findings).length) ?? rule.replaceAll('-', ' ')) + onDevices;
+  const subjects = rule === 'missing-version' ? unique(findings.flatMap(({ subject }) => subject ?? [])) : [];
+  const words = `${rule.replaceAll('-', ' ')} ${display.list(subjects, plain)}`.trimEnd();
+  return (SYMBOL_LISTS[rule]?.(bySymbol(findings).length) ?? words) + onDevices;
 }
 
 function causeBlocks(problem: Problem, display: Display): string[][] {
@@ -98,7 +103,9 @@ function sentences(text: string, display: Display): string[] {
 }
 
 function messageLines(findings: Group, display: Display): string[] {
-  const messages = unique(findings.map(({ message }) => message));
+  // The heading has said as much.
+  const telling = findings.filter(({ message, library }) => message !== `${library} is not found`);
+  const messages = unique(telling.map(({ message }) => (/[.?]$/.test(message) ? message : `${message}.`)));
   return [
     ...display.some(messages, LIMITS.messages, (message) => sentences(message, display)),
     ...sentences(adviceOf(findings[0]), display),
@@ -129,16 +136,20 @@ function consequenceLines({ consequences }: Problem, display: Display): string[]
 }
 
 /** The files that the heading only counts, and those that are broken through them. */
-function spreadLines({ holders, artifacts, severity }: Problem, display: Display): string[] {
+function spreadLines({ holders, artifacts, severity }: Problem, withDependents: boolean, display: Display): string[] {
   const atFault = new Set(holders);
-  const dependents = artifacts.filter((artifact) => !atFault.has(artifact));
-  const named = (label: string, files: readonly string[]): string[] =>
-    display.verbose && files.length > 1
-      ? [`${label}:`, ...indent(files.map((file) => display.path(file)))]
-      : [`${label}: ${display.list(files, (file) => display.path(file))}`];
-  const verb = severity === 'error' ? 'Breaks' : 'Affects';
+  const dependents = withDependents ? artifacts.filter((artifact) => !atFault.has(artifact)) : [];
+  const named = (label: string, files: readonly string[]): string[] => {
+    const [first = ''] = files;
+    if (files.length < 2) return files.map((file) => `${label} ${display.path(file)}`);
+    const lead = `${label} ${files.length} files:`;
+    if (display.verbose) return [lead, ...indent(files.map((file) => display.path(file)))];
+    return [
+      `${lead} ${display.list(files, (file) => (file === first ? display.path(file) : display.beside(first, file)))}`,
+    ];
+  };
   return [
-    ...(holders.length > 1 ? named(`In ${holders.length} files`, holders) : []),
-    ...(dependents.length > 0 ? named(`${verb} ${count(dependents.length, 'dependent')}`, dependents) : []),
+    ...(holders.length > 2 ? named('In', holders) : []),
+    ...named(severity === 'error' ? 'Breaks' : 'Affects', dependents),
   ];
 }

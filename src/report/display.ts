@@ -1,4 +1,4 @@
-import { isAbsolute, relative } from 'node:path';
+import { basename, dirname, isAbsolute, relative } from 'node:path';
 import { styleText } from 'node:util';
 import type { SymbolName } from '../model/report';
 import { isWithin } from '../support/paths';
@@ -45,6 +45,11 @@ export class Display {
     if (!isAbsolute(path) || this.cwd === '/') return plain(path);
     const near = isWithin(path, this.cwd) ? path.slice(this.cwd.length + 1) : relative(this.cwd, path);
     return plain(near.length < path.length ? near || '.' : path);
+  }
+
+  /** A path that follows `first` in a list, without the directory if that is the same. */
+  beside(first: string, path: string): string {
+    return dirname(first) === dirname(path) ? plain(basename(path)) : this.path(path);
   }
 
   /** `libfoo.a(bar.o)`, as linkers write it. */

@@ -11,7 +11,7 @@ export function fixLines({ fixes, holders }: Problem, display: Display): string[
   const alike = groupBy(fixes, ({ edit, flags, note }) => keyOf(edit?.file, edit?.text ?? flags.join(' '), note));
   const linesOf = (same: [Fix, ...Fix[]]): string[] => {
     const needsNames = alike.size > 1 || same.length < holders.length;
-    const files = needsNames ? display.list(same, ({ artifact }) => display.path(artifact)) : null;
+    const files = needsNames ? display.list(same, ({ artifact }) => display.beside(holders[0] ?? '', artifact)) : null;
     const [first, ...rest] = instructions(same[0], files, display);
     return first === undefined ? [] : [`${display.paint('green', 'fix')}  ${first}`, ...indent(rest, 5)];
   };

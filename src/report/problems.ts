@@ -15,7 +15,7 @@ export interface Problem {
   artifacts: string[];
   /** The largest first. */
   causes: [Group, ...Group[]];
-  /** The undefined symbols that follow from a missing library. */
+  /** The undefined symbols that follow from a missing library or version. */
   consequences: Finding[];
   fixes: Fix[];
 }
@@ -69,15 +69,20 @@ function splitOffConsequences(findings: readonly Finding[]): {
   consequencesOf: Map<Finding, Finding[]>;
 } {
   const missing = new Map<string, Finding>();
-  for (const finding of findings.filter(({ rule }) => rule === 'missing-library')) {
-    memo(missing, keyOf(finding.artifact, finding.library), () => finding);
-    memo(missing, keyOf(finding.artifact, null), () => finding);
+  for (const finding of findings) {
+    const { rule, artifact, library, subject } = finding;
+    if (rule === 'missing-library') memo(missing, keyOf(artifact, 'library', library), () => finding);
+    if (rule === 'missing-version') memo(missing, keyOf(artifact, 'version', subject), () => finding);
   }
+  const rootOf = ({ rule, artifact, cause, library, symbol }: Finding): Finding | undefined => {
+    if (rule !== 'undefined-symbol' || missing.size === 0) return undefined;
+    const lost = cause === 'library-not-found' ? ['library', library] : ['version', symbol?.version];
+    return missing.get(keyOf(artifact, ...lost));
+  };
   const roots: Finding[] = [];
   const consequencesOf = new Map<Finding, Finding[]>();
   for (const finding of findings) {
-    const follows = finding.cause === 'library-not-found' && finding.symbol !== null;
-    const root = follows ? missing.get(keyOf(finding.artifact, finding.library)) : undefined;
+    const root = rootOf(finding);
     // An error must not hide under a library that the config has made a warning.
     if (root?.severity === finding.severity) memo(consequencesOf, root, (): Finding[] => []).push(finding);
     else roots.push(finding);

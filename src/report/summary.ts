@@ -6,12 +6,15 @@ import { count, listOf } from '../support/words';
 export function summaryOf(report: Report): string {
   const bySeverity = groupBy(report.findings, ({ severity }) => severity);
   const [errors, warnings] = [bySeverity.get('error') ?? [], bySeverity.get('warning') ?? []];
+  const warned = new Set(warnings.map(({ artifact }) => artifact));
   const notes = bySeverity.get('note') ?? [];
   const unverified = notes.filter(({ rule }) => rule === 'host-provided').length;
   const some = (amount: number, singular: string, plural?: string): string[] =>
     amount === 0 ? [] : [count(amount, singular, plural)];
   const asides = [
-    ...some(warnings.length, 'warning'),
+    ...(warned.size === 0
+      ? []
+      : [report.command === 'check' ? `warnings in ${count(warned.size, 'file')}` : count(warnings.length, 'warning')]),
     ...some(notes.length - unverified, 'note'),
     ...some(unverified, 'host symbol unverified', 'host symbols unverified'),
     ...some(report.summary.suppressed, 'finding suppressed', 'findings suppressed'),

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Finding, NearMiss, SymbolName } from '../model/report';
 import { groupBy, unique, uniqueBy } from '../support/collections';
 import type { Display } from './display';
@@ -26,11 +27,7 @@ export interface Context {
 export function symbolLines(findings: Group, context: Context, display: Display): string[] {
   const [{ symbol, message, nearMisses, cause }] = findings;
   if (symbol === null) return [display.prose(message)];
-  const notes = [
-    usersOf(findings, context, display),
-    onlyOn(findings, context),
-    definedIn(symbol, nearMisses, display),
-  ];
+  const notes = [usersOf(findings, context, display), onlyOn(findings, context), definedIn(findings[0], display)];
   const aside = display.paint('dim', notes.map((note) => note && `  ${note}`).join(''));
   const others = nearMisses.filter((miss) => !isSame(miss.symbol, symbol));
   if (others.length === 0) return [display.symbol(symbol, cause === 'abi-mismatch') + aside];
@@ -54,7 +51,10 @@ function usersOf(findings: Group, { holders }: Context, display: Display): strin
   const users = findings
     .flatMap(({ referencedBy }) => referencedBy)
     .map((reference) => {
-      const place = holders.length > 1 ? display.place(reference) : plain(reference.member ?? '');
+      const place =
+        holders.length > 1
+          ? display.place({ ...reference, path: basename(reference.path) })
+          : plain(reference.member ?? '');
       return [display.name(reference.function ?? ''), place].filter(Boolean).join(' in ');
     });
   const named = unique(users).filter(Boolean);
@@ -66,7 +66,10 @@ function onlyOn(findings: Group, context: Context): string {
   return devices.length < context.devices.length ? `on ${plain(devices.join(', '))}` : '';
 }
 
-function definedIn(symbol: SymbolName, nearMisses: readonly NearMiss[], display: Display): string {
-  const places = unique(nearMisses.filter((miss) => isSame(miss.symbol, symbol)).map((miss) => display.place(miss)));
+/** Where the very name is defined, unless the advice has told. */
+function definedIn({ symbol, nearMisses, advice }: Finding, display: Display): string {
+  const isNews = ({ path, member }: NearMiss): boolean => member !== null || !advice?.includes(basename(path));
+  const misses = nearMisses.filter((miss) => symbol !== null && isSame(miss.symbol, symbol) && isNews(miss));
+  const places = unique(misses.map((miss) => display.place(miss)));
   return places.length === 0 ? '' : `defined in ${display.list(places, String, 1)}`;
 }

@@ -43,7 +43,7 @@ describe('root causes', () => {
         It is in libdep.a.
           f
 
-        Breaks 50 dependents: app0, app1, app2 and 47 more
+        Breaks 50 files: app0, app1, app2 and 47 more
 
         fix  link with -ldep
 
@@ -58,13 +58,12 @@ describe('root causes', () => {
       ...['/lib', '/usr/lib'].map((it) => ({ rule: 'default', path: `${it}/libz.so.1`, outcome: 'not there' })),
     ];
     const findings = [
-      finding('missing-library', '/src/app', 'libz.so.1 is not found.', { library: 'libz.so.1', searched }),
+      finding('missing-library', '/src/app', 'libz.so.1 is not found', { library: 'libz.so.1', searched }),
       ...times(9, (n) => undefinedSymbol('/src/app', `z${n}`, { cause: 'library-not-found', library: 'libz.so.1' })),
     ];
     expect(text({ findings })).toMatchInlineSnapshot(`
       "error  app: libz.so.1 is missing
 
-        libz.so.1 is not found.
         Install the library, or add its directory to the run path or to the link command.
         Looked in:
           RUNPATH of app: lib (not there)
@@ -78,6 +77,15 @@ describe('root causes', () => {
       1 of 1 file has errors
       "
     `);
+  });
+
+  test('a missing version has its symbols', () => {
+    const findings = [
+      finding('missing-version', '/src/app', 'librt.so lacks version RT_2', { library: 'librt.so', subject: 'RT_2' }),
+      undefinedSymbol('/src/app', 'wait', { symbol: symbol('wait', 'wait', 'RT_2'), cause: 'unknown' }),
+    ];
+    expect(headings(text({ findings }))).toEqual(['error  app: missing version RT_2']);
+    expect(text({ findings })).toContain('follows from this:\n    wait@RT_2\n');
   });
 
   test('files with one cause share an entry and a fix', () => {
@@ -95,7 +103,7 @@ describe('root causes', () => {
       .map((pair) => pair.split(' '))
       .map(([file, name]) => undefinedSymbol(`/src/${file}.so`, name, { cause: 'unknown' }));
     expect(headings(text({ findings }))).toEqual([
-      'error  a.so and 1 other file: 2 undefined symbols',
+      'error  a.so and b.so: 2 undefined symbols',
       'error  c.so: 1 undefined symbol',
     ]);
   });
