@@ -23,16 +23,16 @@ export async function survey(run: Run, binaries: Binary[], keep = false): Promis
   return new Map(files.flatMap((file, index) => (found[index] ? [[file, found[index]] as const] : [])));
 }
 
-export function damagedDeviceCode({ path, file }: Located, surveys: Surveys): InputError[] {
-  const error = surveys.get(file)?.error;
-  return error ? [{ path, code: error.code, message: error.message }] : [];
-}
-
-export function missingArchitectures({ path, file }: Located, surveys: Surveys): Finding[] {
-  const { devices = [], uncovered = [] } = surveys.get(file) ?? {};
-  return uncovered.map((device) =>
-    newFinding('missing-device-arch', path, `It has no code that runs on ${device}, only ${listOf(devices, 12)}.`, {
-      device,
-    }),
-  );
+/** What the device code of each file shows by itself: damage, and requested architectures that it lacks. */
+export function checkDeviceCode(files: Located[], surveys: Surveys): { findings: Finding[]; errors: InputError[] } {
+  const [findings, errors]: [Finding[], InputError[]] = [[], []];
+  for (const { path, file } of files) {
+    const { devices = [], uncovered = [], error } = surveys.get(file) ?? {};
+    if (error) errors.push({ path, code: error.code, message: error.message });
+    for (const device of uncovered) {
+      const message = `No code runs on ${device}; there is code for ${listOf(devices, 12)}.`;
+      findings.push(newFinding('missing-device-arch', path, message, { device }));
+    }
+  }
+  return { findings, errors };
 }

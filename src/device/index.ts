@@ -1,2 +1,4 @@
-export { missingDeviceLink, silentTraces, toolchainOfMark, tracesOfMarks } from './missing-link';
+export { checkDeviceCode, survey, type Surveys } from './artifacts';
+export { missingDeviceLink, silentTraces, splitOffMarks, toolchainOfMark, tracesOfMarks } from './missing-link';
 export type { Taken, Trace } from './missing-link';
+export { DeviceUnit } from './unit';

@@ -1,9 +1,10 @@
 import type { Finding, Reference } from '../model/report';
 import { newFinding } from '../model/results';
+import type { Unresolved } from '../model/unresolved';
 import { surveyDevices, type Toolchain } from '../native/device';
 import type { Located } from '../native/types';
 import type { Run } from '../run';
-import { unique, uniqueBy } from '../support/collections';
+import { append, memo, unique, uniqueBy } from '../support/collections';
 import { listOf } from '../support/words';
 import { recipeFor } from './toolchains';
 
@@ -28,6 +29,19 @@ export function tracesOfMarks(symbols: readonly { name: string; referencedBy: Re
     const toolchain = toolchainOfMark(name);
     return toolchain ? referencedBy.map((reference) => ({ ...reference, function: null, toolchain })) : [];
   });
+}
+
+/** Parts the marks from the symbols that a library could provide. The traces are listed by artifact. */
+export function splitOffMarks(all: Unresolved[]): { rest: Unresolved[]; traces: Map<string, Trace[]> } {
+  const traces = new Map<string, Trace[]>();
+  const rest = all.flatMap((unresolved) => {
+    const found = tracesOfMarks(unresolved.symbols);
+    if (found.length === 0) return [unresolved];
+    append(memo(traces, unresolved.artifact, (): Trace[] => []), found);
+    const symbols = unresolved.symbols.filter(({ name }) => toolchainOfMark(name) === null);
+    return symbols.length > 0 ? [{ ...unresolved, symbols }] : [];
+  });
+  return { rest, traces };
 }
 
 /** An object of a link, or an archive with the names of the members that the link takes. */

@@ -38,6 +38,7 @@ export interface DeviceLink {
   duplicates: DeviceFault[];
   uses: [user: number, searchedLibrary: number][];
   opaque: [input: number, encoding: string][];
+  damage: [input: number, error: { code: ErrorCode; message: string }][];
 }
 
 export interface DeviceLinkInput {

@@ -7,7 +7,7 @@ use super::{
     targets::{self, Target},
 };
 use linkcheck_formats::{
-    Result,
+    Error, Result,
     offload::{Binding, Image, Toolchain},
     text,
 };
@@ -31,6 +31,7 @@ pub struct Outcome {
     uses: BTreeSet<(usize, usize)>,
     /// Inputs whose code a link needs and we cannot read, with its encoding. That link gets no verdict.
     opaque: BTreeSet<(usize, &'static str)>,
+    damage: Vec<(usize, Error)>,
 }
 
 #[derive(Serialize)]
@@ -73,7 +74,8 @@ pub fn link(inputs: &[Input<'_>], requested: &[String]) -> Result<Outcome> {
     }
     let codes = || objects.iter().map(|object| &object.part.code);
     let roots: Vec<_> = codes().enumerate().zip(&objects).filter(|(_, it)| it.is_root).map(|(root, _)| root).collect();
-    let mut outcome = Outcome::default();
+    let damage = inputs.iter().enumerate().filter_map(|(input, it)| Some((input, it.contents.error.clone()?))).collect();
+    let mut outcome = Outcome { damage, ..Outcome::default() };
     for (target, roots) in targets::plan(&roots, codes(), requested)? {
         let link = Link::new(&objects, target);
         link.resolve(&roots, &mut outcome);

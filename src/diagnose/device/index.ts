@@ -1,0 +1,126 @@
+import { basename } from 'node:path';
+import { catalogOf, namePackages, toFinding, type Diagnosis } from '..';
+import type { DeviceUnit, Taken } from '../../device';
+import type { Finding, Fix, SymbolName } from '../../model/report';
+import type { KnownCause, UnresolvedSymbol } from '../../model/unresolved';
+import type { DeviceFault } from '../../native/device';
+import { outlines, symbolNames } from '../../native/names';
+import { isLinked, isRefusal, type Located } from '../../native/types';
+import type { Run } from '../../run';
+import { groupBy, memo, unique } from '../../support/collections';
+import { dependencyCycle } from '../causes/dependency-cycle';
+import type { Evidence } from '../causes/evidence';
+import { linkageMismatch } from '../causes/linkage-mismatch';
+import { missingDependency } from '../causes/missing-dependency';
+import { signatureMismatch } from '../causes/signature-mismatch';
+import { Ranking } from '../ranking';
+import { toSeekers, type Seeker } from '../seeker';
+import { explainAbsence, explainSightings } from './causes';
+import { complete, withDeviceLibraries } from './fix';
+import { findLeads } from './leads';
+import { asWanted, DeviceOffers } from './offers';
+
+export interface DeviceCase {
+  unit: DeviceUnit;
+  /** The link's shared libraries, which provide nothing on the device but may explain. */
+  shared: Located[];
+  /** What explains every fault that has no provider, such as a missing library. */
+  known?: KnownCause;
+  /** The output of a link command, which all findings and the fix are then about. */
+  output?: string;
+}
+
+/** Explains the unit's undefined device symbols. The fixes returned are the host's, completed for the device. */
+export async function diagnoseDevices(run: Run, subject: DeviceCase, host: Diagnosis): Promise<Diagnosis> {
+  const { unit, shared, output } = subject;
+  const holderOf = (input: number): string => output ?? unit.pathOf(input);
+  const hostFixed = await unit.with(hostAdditions(run, host, new Set(unit.inputs.map((_, input) => holderOf(input)))));
+  const faults = [...unit.outcome.unresolved, ...hostFixed.outcome.unresolved];
+  if (faults.length === 0) return { findings: [], fixes: host.fixes };
+
+  for (const path of unique(faults.flatMap(({ input }) => [holderOf(input), unit.pathOf(input)])))
+    if (path !== '') catalogOf(run).addSurroundings(path);
+  const offers = new DeviceOffers(run, [...unit.inputs, ...shared]);
+  await offers.search(faults);
+  const rankingOf = rankings(run, offers, unit, holderOf);
+  const findings = await explainAll(run, subject, offers, rankingOf);
+  namePackages(run, findings);
+  const completed = await complete(hostFixed, offers, (fault) => rankingOf(fault).choiceFor(asWanted(fault)).usable);
+  return { findings, fixes: withDeviceLibraries(run, host.fixes, { original: unit, completed, holderOf }) };
+}
+
+/** The archives and objects that the host's fixes add, with the members that they are added for. */
+function hostAdditions(run: Run, { findings, fixes }: Diagnosis, holders: Set<string>): Taken[] {
+  const providers = groupBy(
+    findings.flatMap((finding) => finding.providers),
+    ({ path }) => path,
+  );
+  const added = fixes.filter(({ artifact }) => holders.has(artifact)).flatMap(({ add }: Fix) => add);
+  return unique(added.map(({ path }) => path)).flatMap((path) => {
+    const file = run.files.open(path);
+    if (isRefusal(file) || isLinked(file)) return [];
+    const members = unique((providers.get(path) ?? []).flatMap(({ member }) => member ?? []));
+    return [{ path, file, members: file.kind === 'object' ? null : members }];
+  });
+}
+
+/** Ranks providers as for a host symbol. What an added library lacks is ranked for the unit's first input. */
+function rankings(
+  run: Run,
+  offers: DeviceOffers,
+  unit: DeviceUnit,
+  holderOf: (input: number) => string,
+): (fault: DeviceFault) => Ranking {
+  const lacking = groupBy(unit.outcome.unresolved, ({ input }) => holderOf(input));
+  const holders = unique([holderOf(0), ...lacking.keys()]);
+  const scope = unit.inputs.map(({ path }) => path);
+  const all = holders.map((holder) => {
+    const symbols = (lacking.get(holder) ?? []).map((fault) => ({ ...asWanted(fault), referencedBy: [] }));
+    return { artifact: holder, holder, intoSharedLibrary: false, libc: 'glibc' as const, scope, symbols };
+  });
+  const seekers = new Map(toSeekers(run, all).map((seeker) => [seeker.holder, seeker]));
+  const known = new Map<Seeker, Ranking>();
+  return ({ input }) => {
+    const seeker = (seekers.get(holderOf(input)) ?? seekers.get(holderOf(0))) as Seeker;
+    return memo(known, seeker, () => new Ranking(run, offers, seeker));
+  };
+}
+
+async function explainAll(
+  run: Run,
+  { unit, known }: DeviceCase,
+  offers: DeviceOffers,
+  rankingOf: (fault: DeviceFault) => Ranking,
+): Promise<Finding[]> {
+  const faults = unit.outcome.unresolved;
+  const nameOf = symbolNames(run.session, faults.map(({ name }) => name));
+  const symbolOf = ({ name }: DeviceFault): SymbolName => nameOf(name, null);
+  const outlineOf = outlines(run.session, faults.map((fault) => symbolOf(fault).demangled));
+  const riddles = known ? [] : faults.filter((fault) => rankingOf(fault).choiceFor(asWanted(fault)).usable.length === 0);
+  await offers.searchLinked(riddles);
+  const leadsFor = await findLeads(run, offers, riddles.filter((it) => offers.sightingsOf(it).length === 0).map(symbolOf));
+  const closed = unit.closedInputs.map((path) => basename(path));
+
+  const findings = new Map<string, Finding>();
+  for (const fault of faults) {
+    const [ranking, symbol] = [rankingOf(fault), symbolOf(fault)];
+    const wanted: UnresolvedSymbol = { ...asWanted(fault), referencedBy: unit.placesOf(fault) };
+    const { seeker } = ranking;
+    const finding = memo(findings, [seeker.artifact, fault.name, fault.arch].join('\0'), (): Finding => {
+      const [choice, { kin, onHost }] = [ranking.choiceFor(wanted), leadsFor(symbol)];
+      const evidence: Evidence = { targets: run.targets, seeker, wanted, symbol, outline: outlineOf(symbol.demangled), choice, kin };
+      const explanation =
+        known ??
+        dependencyCycle(evidence) ??
+        missingDependency(evidence) ??
+        explainSightings(symbol, fault.toolchain, offers.sightingsOf(fault)) ??
+        linkageMismatch(evidence) ??
+        signatureMismatch(evidence) ??
+        explainAbsence(fault.toolchain, onHost, closed);
+      const message = `undefined device symbol ${symbol.demangled} on ${fault.arch}`;
+      return { ...toFinding(run, seeker, symbol, explanation, choice), rule: 'undefined-device-symbol', message, device: fault.arch };
+    });
+    finding.referencedBy = finding.referencedBy.concat(wanted.referencedBy);
+  }
+  return [...findings.values()];
+}
