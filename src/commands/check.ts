@@ -1,4 +1,5 @@
 import { adviseOnMissingLibraries, catalogOf, diagnose, staleFinding } from '../diagnose';
+import type { UnitResults } from '../linker/unit';
 import { checkLoads } from '../loader';
 import type { Artifact, ClosureEntry } from '../model/report';
 import { emptyResults, type Results } from '../model/results';
@@ -6,6 +7,7 @@ import type { Unresolved } from '../model/unresolved';
 import { isLinked, isLocatedLinked, type Located, type StaticFile } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
+import { checkDeviceUnit, checkDevices } from './devices';
 import { gatherInputs, type Inputs } from './inputs';
 
 const isStatic = (located: Located): located is Located<StaticFile> => !isLinked(located.file);
@@ -19,7 +21,7 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   const loads = await checkLoads(run, all.filter(isLocatedLinked));
   append(results.findings, loads.findings);
   append(results.errors, loads.errors);
-  const unresolved = [...loads.unresolved, ...(await checkNamedStatics(run, inputs, results))];
+  const unit = await checkNamedStatics(run, inputs, results);
 
   for (const { path, file } of [...inputs.named, ...inputs.swept.filter(isLocatedLinked)]) {
     const closure = isLinked(file) ? loads.closures.get(path) : [];
@@ -27,7 +29,15 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   }
   results.checked = results.artifacts.length;
 
-  await explain(run, inputs, unresolved, results);
+  const unloadable = await checkDevices(run, inputs, loads.unresolved, results);
+  await explain(run, inputs, [...unloadable, ...(unit?.unresolved ?? [])], results);
+  if (unit)
+    await checkDeviceUnit(
+      run,
+      unit.taken,
+      { shared: inputs.named.filter(isLocatedLinked), known: unit.known },
+      results,
+    );
   checkStaleness(run, all, results);
   if (results.checked === 0 && results.errors.length === 0) results.errors.push(nothingToCheck(inputs, paths));
   return results;
@@ -37,16 +47,16 @@ export function toArtifact(run: Run, { path, file }: Located, closure: ClosureEn
   return { path, kind: file.kind, target: run.targets.targetOf(path)?.name ?? null, closure, devices: [] };
 }
 
-async function checkNamedStatics(run: Run, { named }: Inputs, results: Results): Promise<Unresolved[]> {
+async function checkNamedStatics(run: Run, { named }: Inputs, results: Results): Promise<UnitResults | null> {
   const statics = named.filter(isStatic);
-  if (statics.length === 0) return [];
+  if (statics.length === 0) return null;
   const { checkUnit } = await import('../linker/unit');
   const { library: libraries, libraryDir: libraryDirs } = run.settings;
   const shared = named.filter(isLocatedLinked).filter(({ file }) => file.kind === 'shared-library');
   const unit = await checkUnit(run, { statics, shared, libraries, libraryDirs });
   append(results.findings, unit.findings);
   append(results.errors, unit.errors);
-  return unit.unresolved;
+  return unit;
 }
 
 async function explain(run: Run, { directories }: Inputs, unresolved: Unresolved[], results: Results): Promise<void> {

@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { catalogOf, type Candidate } from '../diagnose/catalog';
 import type { Match } from '../model/report';
 import { emptyResults, type Results } from '../model/results';
+import { matchDeviceDefinitions } from '../native/device';
 import { symbolNames } from '../native/names';
-import { Query, type Hit } from '../native/search';
+import { Query, type Definition, type Hit, type PatternMatch } from '../native/search';
 import type { Run } from '../run';
-import { append, groupBy, uniqueBy } from '../support/collections';
+import { append, groupBy, unique, uniqueBy } from '../support/collections';
 
 /** `linkcheck which SYMBOL...`: the definitions of each name, taken literally, or failing that as a glob. */
 export async function findDefinitions(patterns: string[], run: Run): Promise<Results> {
@@ -19,32 +20,52 @@ export async function findDefinitions(patterns: string[], run: Run): Promise<Res
     run.session,
     hits.map((hit) => hit.definition.name),
   );
-  const matches = hits.map(({ file: { path }, definition: { name, version, member } }): Match => ({
+  const matches = hits.map(({ file: { path }, definition: { name, version, member, arch } }): Match => ({
     symbol: nameOf(name, version),
     path,
     member,
     target: run.targets.targetOf(path)?.name ?? null,
-    device: null,
+    device: arch ?? null,
   }));
-  const distinct = uniqueBy(matches, ({ symbol, path, member }) =>
-    [symbol.name, symbol.version, path, member].join('\0'),
+  const distinct = uniqueBy(matches, ({ symbol, path, member, device }) =>
+    [symbol.name, symbol.version, path, member, device].join('\0'),
   );
   return { ...emptyResults(), checked: candidates.length, matches: distinct };
 }
 
-async function search(run: Run, patterns: string[], candidates: Candidate[]): Promise<Hit<Candidate>[]> {
-  const isReal = ({ file }: Hit<Candidate>): boolean => !run.targets.isScratch(file.path);
+type Found = Hit<Candidate, Pick<Definition, 'name' | 'version' | 'member'> & { arch?: string }>;
+type Loose = Found & { definition: Pick<PatternMatch, 'pattern' | 'likeness'> };
+
+async function search(run: Run, patterns: string[], candidates: Candidate[]): Promise<Found[]> {
+  const isReal = ({ file }: Found): boolean => !run.targets.isScratch(file.path);
   const plain = patterns.filter((pattern) => !/[*?[\s(<:]/.test(pattern));
-  const hits = plain.length > 0 ? (await new Query(run.session, 'exact', plain).search(candidates)).filter(isReal) : [];
-  const found = new Set(hits.map((hit) => hit.definition.name));
-  const rest = patterns.filter(
-    (pattern) => !found.has(pattern) && !(plain.includes(pattern) && pattern.startsWith('_Z')),
-  );
-  if (rest.length === 0) return hits;
-  const loose = (await new Query(run.session, 'patterns', rest).search(candidates)).filter(isReal);
+  const exact =
+    plain.length > 0 ? (await new Query(run.session, 'exact', plain).search(candidates)).filter(isReal) : [];
+  const found = new Set(exact.map((hit) => hit.definition.name));
+  const isOpen = (pattern: string): boolean =>
+    !found.has(pattern) && !(plain.includes(pattern) && pattern.startsWith('_Z'));
+  const rest = unique(patterns.filter(isOpen));
+  const onHost = rest.length > 0 ? await new Query(run.session, 'patterns', rest).search(candidates) : [];
+  // The open patterns come first, so that they have the same numbers in both searches.
+  const onDevice = await searchDevices(run, unique([...rest, ...patterns]), candidates);
+  const isCloseEnough = ({ definition: { pattern, likeness } }: Loose): boolean =>
+    pattern < rest.length || likeness === 'literal';
+  const loose: Loose[] = [...onHost, ...onDevice.filter(isCloseEnough)].filter(isReal);
+  const hits: Found[] = exact;
   for (const own of groupBy(loose, (hit) => hit.definition.pattern).values()) {
     const byLikeness = groupBy(own, (hit) => hit.definition.likeness);
     append(hits, byLikeness.get('literal') ?? byLikeness.get('overload') ?? own);
   }
   return hits;
+}
+
+async function searchDevices(run: Run, patterns: string[], candidates: Candidate[]): Promise<Loose[]> {
+  const found = await matchDeviceDefinitions(
+    run.session,
+    candidates.map(({ id }) => id),
+    patterns,
+  );
+  return candidates.flatMap((file, index) =>
+    (found[index] ?? []).map((match) => ({ file, definition: { ...match, version: null } })),
+  );
 }

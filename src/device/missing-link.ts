@@ -37,7 +37,10 @@ export function splitOffMarks(all: Unresolved[]): { rest: Unresolved[]; traces: 
   const rest = all.flatMap((unresolved) => {
     const found = tracesOfMarks(unresolved.symbols);
     if (found.length === 0) return [unresolved];
-    append(memo(traces, unresolved.artifact, (): Trace[] => []), found);
+    append(
+      memo(traces, unresolved.artifact, (): Trace[] => []),
+      found,
+    );
     const symbols = unresolved.symbols.filter(({ name }) => toolchainOfMark(name) === null);
     return symbols.length > 0 ? [{ ...unresolved, symbols }] : [];
   });

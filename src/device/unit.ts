@@ -28,7 +28,12 @@ export class DeviceUnit {
       ? linkDevices(run.session, request, requestedArchitectures(run))
       : { unresolved: [], duplicates: [], uses: [], opaque: [], damage: [] };
     const closed = inputs.filter(({ file }) => file.kind === 'object' && surveys.get(file)?.awaiting.length === 0);
-    return new DeviceUnit(run, inputs, outcome, closed.map(({ path }) => path));
+    return new DeviceUnit(
+      run,
+      inputs,
+      outcome,
+      closed.map(({ path }) => path),
+    );
   }
 
   /** The same links, with more inputs after the present ones. */
@@ -66,7 +71,11 @@ export class DeviceUnit {
       const [symbol, referencedBy] = [nameOf(fault.name, null), this.placesOf(fault)];
       const files = referencedBy.map(({ path }) => path);
       const message = `${symbol.demangled} is defined in the device code of ${listOf(files, 4)}.`;
-      return newFinding('duplicate-symbol', this.pathOf(fault.input), message, { symbol, referencedBy, device: fault.arch });
+      return newFinding('duplicate-symbol', this.pathOf(fault.input), message, {
+        symbol,
+        referencedBy,
+        device: fault.arch,
+      });
     });
   }
 }

@@ -99,19 +99,23 @@ async function explainAll(run: Run, cases: Case[]): Promise<Finding[]> {
   return [...findings.values()];
 }
 
-function toFinding(run: Run, seeker: Seeker, symbol: SymbolName, explanation: KnownCause, choice: Choice): Finding {
+export function toFinding(
+  run: Run,
+  seeker: Seeker,
+  symbol: SymbolName,
+  explanation: KnownCause,
+  choice: Choice,
+): Finding {
   const { cause, advice, library, nearMisses } = explanation;
   const places =
     explanation.providers ??
     choice.usable.map(({ candidate, definition }) => ({ path: candidate.path, member: definition.member }));
-  const providers = places
-    .slice(0, MAX_PROVIDERS)
-    .map(({ path, member }): Provider => ({
-      path,
-      member,
-      target: run.targets.targetOf(path)?.name ?? null,
-      package: null,
-    }));
+  const providers = places.slice(0, MAX_PROVIDERS).map(({ path, member }): Provider => ({
+    path,
+    member,
+    target: run.targets.targetOf(path)?.name ?? null,
+    package: null,
+  }));
   const name = symbol.version === null ? symbol.demangled : `${symbol.demangled}, version ${symbol.version}`;
   return newFinding('undefined-symbol', seeker.artifact, `undefined symbol ${name}`, {
     symbol,
@@ -123,7 +127,7 @@ function toFinding(run: Run, seeker: Seeker, symbol: SymbolName, explanation: Kn
   });
 }
 
-function namePackages(run: Run, findings: Finding[]): void {
+export function namePackages(run: Run, findings: Finding[]): void {
   const providers = findings.flatMap((finding) => finding.providers);
   const paths = unique(providers.map((provider) => provider.path)).filter((path) => catalogOf(run).isSystem(path));
   if (paths.length === 0 || run.settings.sysroot !== null) return;

@@ -35,7 +35,7 @@ export class Ranking {
 
   constructor(
     private readonly run: Run,
-    private readonly offers: Offers,
+    private readonly offers: Pick<Offers, 'of'>,
     readonly seeker: Seeker,
   ) {
     for (const symbol of seeker.symbols)

@@ -1,11 +1,13 @@
 /** The findings that link units and link commands share. */
 import { basename } from 'node:path';
+import type { Taken } from '../device';
 import type { InputError } from '../model/errors';
 import type { Finding, Reference } from '../model/report';
 import { newFinding } from '../model/results';
 import type { KnownCause } from '../model/unresolved';
 import type { Duplicate, Outcome } from '../native/link';
 import { symbolNames } from '../native/names';
+import { isLinked } from '../native/types';
 import type { Run } from '../run';
 import { uniqueBy } from '../support/collections';
 import { listOf } from '../support/words';
@@ -56,6 +58,16 @@ export function duplicateFindings(
 
 export function damageIn(inputs: Inputs, outcome: Outcome): InputError[] {
   return [...inputs.errors, ...outcome.damage.map(([input, error]) => ({ path: inputs.at(input).path, ...error }))];
+}
+
+/** The objects and archives of a link, each once, with the members that may bring device code into it. */
+export function takenForDevices(inputs: Inputs, _outcome: Outcome): Taken[] {
+  const statics = inputs.list.filter(({ file }) => !isLinked(file));
+  return uniqueBy(statics, ({ file }) => file).map(({ path, file, mode }) => ({
+    path,
+    file,
+    members: mode === 'whole' ? null : [],
+  }));
 }
 
 export function uniqueErrors(errors: InputError[]): InputError[] {

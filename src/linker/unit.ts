@@ -1,11 +1,19 @@
+import { splitOffMarks, type Taken } from '../device';
 import type { InputError } from '../model/errors';
 import type { Finding } from '../model/report';
-import type { Unresolved, UnresolvedSymbol } from '../model/unresolved';
+import type { KnownCause, Unresolved, UnresolvedSymbol } from '../model/unresolved';
 import { findCxxRuntime, simulateLink, type Duplicate, type Outcome } from '../native/link';
 import type { LinkedFile, Located, StaticFile } from '../native/types';
 import type { Run } from '../run';
 import { groupBy, memo, unique, uniqueBy } from '../support/collections';
-import { damageIn, duplicateFindings, followsFromMissing, missingInputFindings, uniqueErrors } from './findings';
+import {
+  damageIn,
+  duplicateFindings,
+  followsFromMissing,
+  missingInputFindings,
+  takenForDevices,
+  uniqueErrors,
+} from './findings';
 import { Inputs, everythingAs } from './inputs';
 import { lendRuntime, plainJob, systemDirectories, systemLibc, type Libc } from './runtime';
 
@@ -24,13 +32,17 @@ export interface UnitResults {
   findings: Finding[];
   unresolved: Unresolved[];
   errors: InputError[];
+  /** What the unit's device link would be given. */
+  taken: Taken[];
+  /** The cause of whatever is undefined, while a library is missing. */
+  known?: KnownCause;
 }
 
 /** Checks that every member of the unit's archives and objects could be linked, in whatever order they are given. */
 export async function checkUnit(run: Run, unit: Unit): Promise<UnitResults> {
   const statics = uniqueBy(unit.statics, ({ file }) => file);
   const [first] = statics;
-  if (!first) return { findings: [], unresolved: [], errors: [] };
+  if (!first) return { findings: [], unresolved: [], errors: [], taken: [] };
   const paths = statics.map(({ path }) => path);
   await run.files.handles(paths, 'members');
 
@@ -42,7 +54,10 @@ export async function checkUnit(run: Run, unit: Unit): Promise<UnitResults> {
       ...missingInputFindings(inputs.missing, first.path),
       ...duplicateFindings(run, inputs, duplicatesAmongObjects(inputs, outcome), (path) => path),
     ],
-    unresolved: unresolvedIn(inputs, outcome, libc),
+    // The device link is still to come, and defines its marks.
+    unresolved: splitOffMarks(unresolvedIn(inputs, outcome, libc)).rest,
+    taken: takenForDevices(inputs, outcome),
+    known: followsFromMissing(inputs.missing),
     errors: uniqueErrors([...damageIn(inputs, outcome), ...missingMembers(inputs, outcome)]),
   };
 }

@@ -50,7 +50,8 @@ export interface Completion {
 
 /** The fixes, one for each file, with what the completed unit added to the original one for that file's sake. */
 export function withDeviceLibraries(run: Run, hostFixes: Fix[], { original, completed, holderOf }: Completion): Fix[] {
-  const ownerOf = (input: number): string => (input < original.inputs.length ? holderOf(input) : completed.pathOf(input));
+  const ownerOf = (input: number): string =>
+    input < original.inputs.length ? holderOf(input) : completed.pathOf(input);
   const uses = completed.outcome.uses.map((pair) => pair.map(ownerOf) as [string, string]);
   const usesOf = groupBy(uses, ([user]) => user);
   const added = new Set(completed.inputs.slice(original.inputs.length).map(({ path }) => path));
@@ -80,7 +81,8 @@ export function withDeviceLibraries(run: Run, hostFixes: Fix[], { original, comp
 }
 
 function noteOnLeftovers(run: Run, unit: DeviceUnit, unmet: DeviceFault[], added: Set<string>): string | null {
-  const usersOf = (fault: DeviceFault): string[] => fault.places.map(({ input }) => unit.pathOf(input)).filter((path) => added.has(path));
+  const usersOf = (fault: DeviceFault): string[] =>
+    fault.places.map(({ input }) => unit.pathOf(input)).filter((path) => added.has(path));
   const leftovers = unmet.filter((fault) => usersOf(fault).length > 0);
   if (leftovers.length === 0) return null;
   const names = unique(leftovers.map(({ name }) => name));

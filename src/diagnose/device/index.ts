@@ -93,12 +93,24 @@ async function explainAll(
   rankingOf: (fault: DeviceFault) => Ranking,
 ): Promise<Finding[]> {
   const faults = unit.outcome.unresolved;
-  const nameOf = symbolNames(run.session, faults.map(({ name }) => name));
+  const nameOf = symbolNames(
+    run.session,
+    faults.map(({ name }) => name),
+  );
   const symbolOf = ({ name }: DeviceFault): SymbolName => nameOf(name, null);
-  const outlineOf = outlines(run.session, faults.map((fault) => symbolOf(fault).demangled));
-  const riddles = known ? [] : faults.filter((fault) => rankingOf(fault).choiceFor(asWanted(fault)).usable.length === 0);
+  const outlineOf = outlines(
+    run.session,
+    faults.map((fault) => symbolOf(fault).demangled),
+  );
+  const riddles = known
+    ? []
+    : faults.filter((fault) => rankingOf(fault).choiceFor(asWanted(fault)).usable.length === 0);
   await offers.searchLinked(riddles);
-  const leadsFor = await findLeads(run, offers, riddles.filter((it) => offers.sightingsOf(it).length === 0).map(symbolOf));
+  const leadsFor = await findLeads(
+    run,
+    offers,
+    riddles.filter((it) => offers.sightingsOf(it).length === 0).map(symbolOf),
+  );
   const closed = unit.closedInputs.map((path) => basename(path));
 
   const findings = new Map<string, Finding>();
@@ -108,7 +120,15 @@ async function explainAll(
     const { seeker } = ranking;
     const finding = memo(findings, [seeker.artifact, fault.name, fault.arch].join('\0'), (): Finding => {
       const [choice, { kin, onHost }] = [ranking.choiceFor(wanted), leadsFor(symbol)];
-      const evidence: Evidence = { targets: run.targets, seeker, wanted, symbol, outline: outlineOf(symbol.demangled), choice, kin };
+      const evidence: Evidence = {
+        targets: run.targets,
+        seeker,
+        wanted,
+        symbol,
+        outline: outlineOf(symbol.demangled),
+        choice,
+        kin,
+      };
       const explanation =
         known ??
         dependencyCycle(evidence) ??
@@ -118,7 +138,12 @@ async function explainAll(
         signatureMismatch(evidence) ??
         explainAbsence(fault.toolchain, onHost, closed);
       const message = `undefined device symbol ${symbol.demangled} on ${fault.arch}`;
-      return { ...toFinding(run, seeker, symbol, explanation, choice), rule: 'undefined-device-symbol', message, device: fault.arch };
+      return {
+        ...toFinding(run, seeker, symbol, explanation, choice),
+        rule: 'undefined-device-symbol',
+        message,
+        device: fault.arch,
+      };
     });
     finding.referencedBy = finding.referencedBy.concat(wanted.referencedBy);
   }

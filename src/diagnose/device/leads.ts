@@ -16,28 +16,62 @@ export interface Leads {
   onHost: NearMiss[];
 }
 
-export async function findLeads(run: Run, offers: DeviceOffers, symbols: SymbolName[]): Promise<(symbol: SymbolName) => Leads> {
+export async function findLeads(
+  run: Run,
+  offers: DeviceOffers,
+  symbols: SymbolName[],
+): Promise<(symbol: SymbolName) => Leads> {
   const places = symbols.length > 0 ? await offers.nearby() : [];
-  const outlineOf = outlines(run.session, symbols.map(({ demangled }) => demangled));
+  const outlineOf = outlines(
+    run.session,
+    symbols.map(({ demangled }) => demangled),
+  );
   const patternOf = ({ demangled }: SymbolName): string => outlineOf(demangled).qualified;
   const patterns = unique(symbols.map(patternOf));
-  const found = await matchDeviceDefinitions(run.session, places.map(({ id }) => id), patterns);
+  const found = await matchDeviceDefinitions(
+    run.session,
+    places.map(({ id }) => id),
+    patterns,
+  );
   const matches = places.flatMap((place, index) => (found[index] ?? []).map((match) => ({ place, ...match })));
 
-  const nameOf = symbolNames(run.session, matches.map(({ name }) => name));
-  const kinOutline = outlines(run.session, matches.map(({ name }) => nameOf(name, null).demangled));
-  const byPattern = groupBy(matches.filter(({ likeness }) => likeness !== 'glob'), ({ pattern }) => patterns[pattern]);
+  const nameOf = symbolNames(
+    run.session,
+    matches.map(({ name }) => name),
+  );
+  const kinOutline = outlines(
+    run.session,
+    matches.map(({ name }) => nameOf(name, null).demangled),
+  );
+  const byPattern = groupBy(
+    matches.filter(({ likeness }) => likeness !== 'glob'),
+    ({ pattern }) => patterns[pattern],
+  );
   const toKin = ({ place: { id, path, isSystem }, member, name }: (typeof matches)[number]): Kin[] => {
     const [file, symbol] = [run.files.describe(id), nameOf(name, null)];
     if (isRefusal(file)) return [];
     const standing = { kinship: 'namesake', visibility: 'exported', isDefault: true, isSystem } as const;
-    return [{ path, member, symbol, file, outline: kinOutline(symbol.demangled), inScope: offers.isInScope(file), ...standing }];
+    return [
+      {
+        path,
+        member,
+        symbol,
+        file,
+        outline: kinOutline(symbol.demangled),
+        inScope: offers.isInScope(file),
+        ...standing,
+      },
+    ];
   };
 
   const hostHits = await new Query(run.session, 'exact', unique(symbols.map(({ name }) => name))).search(places);
   const onHost = groupBy(hostHits, ({ definition }) => definition.name);
   return (symbol) => ({
     kin: (byPattern.get(patternOf(symbol)) ?? []).flatMap(toKin),
-    onHost: (onHost.get(symbol.name) ?? []).map(({ file, definition }) => ({ path: file.path, member: definition.member, symbol })),
+    onHost: (onHost.get(symbol.name) ?? []).map(({ file, definition }) => ({
+      path: file.path,
+      member: definition.member,
+      symbol,
+    })),
   });
 }

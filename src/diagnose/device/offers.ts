@@ -63,7 +63,12 @@ export class DeviceOffers {
 
   private async places(): Promise<Candidate[]> {
     const catalog = catalogOf(this.run);
-    const own = this.present.map(({ path, file: { id } }) => ({ id, path, isSystem: catalog.isSystem(path), position: 0 }));
+    const own = this.present.map(({ path, file: { id } }) => ({
+      id,
+      path,
+      isSystem: catalog.isSystem(path),
+      position: 0,
+    }));
     return uniqueBy([...own, ...(await catalog.candidates())], ({ id }) => id);
   }
 
@@ -79,8 +84,21 @@ export class DeviceOffers {
         const inScope = this.isInScope(file);
         if (!inScope && (file.kind === 'executable' || this.run.targets.isScratch(candidate.path))) continue;
         const { name } = symbol;
-        const definition = { name, member, version: null, isDefault: true, visibility: 'exported', needsFixedAddress: false } as const;
-        memo(this.sightings, asWanted(symbol).name, (): Sighting[] => []).push({ candidate, file, definition, obstacle, inScope });
+        const definition = {
+          name,
+          member,
+          version: null,
+          isDefault: true,
+          visibility: 'exported',
+          needsFixedAddress: false,
+        } as const;
+        memo(this.sightings, asWanted(symbol).name, (): Sighting[] => []).push({
+          candidate,
+          file,
+          definition,
+          obstacle,
+          inScope,
+        });
       }
     });
   }

@@ -74,7 +74,8 @@ pub fn link(inputs: &[Input<'_>], requested: &[String]) -> Result<Outcome> {
     }
     let codes = || objects.iter().map(|object| &object.part.code);
     let roots: Vec<_> = codes().enumerate().zip(&objects).filter(|(_, it)| it.is_root).map(|(root, _)| root).collect();
-    let damage = inputs.iter().enumerate().filter_map(|(input, it)| Some((input, it.contents.error.clone()?))).collect();
+    let damage =
+        inputs.iter().enumerate().filter_map(|(input, it)| Some((input, it.contents.error.clone()?))).collect();
     let mut outcome = Outcome { damage, ..Outcome::default() };
     for (target, roots) in targets::plan(&roots, codes(), requested)? {
         let link = Link::new(&objects, target);

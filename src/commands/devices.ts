@@ -1,0 +1,90 @@
+/** The GPU side of `check`. */
+import { DeviceUnit, checkDeviceCode, missingDeviceLink, splitOffMarks, survey } from '../device';
+import type { Surveys, Taken, Trace } from '../device';
+import type { DeviceCase } from '../diagnose/device';
+import type { InputError } from '../model/errors';
+import type { Artifact } from '../model/report';
+import type { Results } from '../model/results';
+import type { Unresolved } from '../model/unresolved';
+import { isLinked, isRefusal, type Binary } from '../native/types';
+import type { Run } from '../run';
+import { append } from '../support/collections';
+import type { Inputs } from './inputs';
+
+/**
+ * Adds what each file shows by itself: its architectures, damage, and a missing device link. It returns the loader's
+ * unresolved symbols without those that only a device link defines.
+ */
+export async function checkDevices(
+  run: Run,
+  { named, swept }: Inputs,
+  unresolved: Unresolved[],
+  results: Results,
+): Promise<Unresolved[]> {
+  const unit = named.filter(({ file }) => !isLinked(file));
+  const loaded = loadedFiles(run, results.artifacts);
+  const others = [...named.filter(({ file }) => isLinked(file)), ...swept].map(({ file }) => file);
+  const surveys = new Map([
+    ...(await survey(
+      run,
+      unit.map(({ file }) => file),
+      true,
+    )),
+    ...(await survey(run, [...others, ...loaded.values()])),
+  ]);
+  const { rest, traces } = splitOffMarks(unresolved);
+  if (surveys.size === 0 && traces.size === 0) return unresolved;
+
+  const { findings, errors } = checkDeviceCode([...named, ...swept], surveys);
+  append(results.findings, findings);
+  addErrors(results, errors);
+  const files = new Map([...loaded, ...[...named, ...swept].map(({ path, file }) => [path, file] as const)]);
+  for (const artifact of results.artifacts) {
+    artifact.devices = surveys.get(files.get(artifact.path) as Binary)?.devices ?? [];
+    const paths = [artifact.path, ...artifact.closure.flatMap(({ path }) => path ?? [])];
+    const silent = paths.flatMap((path) => silentTracesOf(path, files.get(path), surveys));
+    append(results.findings, missingDeviceLink(artifact.path, [...(traces.get(artifact.path) ?? []), ...silent]));
+  }
+  return rest;
+}
+
+/** Links a unit's device code, and explains what is missing. It follows the host's diagnosis, whose fixes it completes. */
+export async function checkDeviceUnit(
+  run: Run,
+  taken: Taken[],
+  context: Omit<DeviceCase, 'unit'>,
+  results: Results,
+): Promise<void> {
+  const unit = await DeviceUnit.link(run, taken);
+  append(results.findings, unit.duplicates());
+  addErrors(results, unit.errors());
+  if (unit.outcome.unresolved.length === 0 && results.fixes.length === 0) return;
+  const { diagnoseDevices } = await import('../diagnose/device');
+  const { findings, fixes } = await diagnoseDevices(run, { ...context, unit }, results);
+  append(results.findings, findings);
+  results.fixes = fixes;
+}
+
+function loadedFiles(run: Run, artifacts: Artifact[]): Map<string, Binary> {
+  const files = new Map<string, Binary>();
+  for (const { closure } of artifacts)
+    for (const { path } of closure) {
+      const file = path === null || files.has(path) ? null : run.files.open(path);
+      if (path !== null && file !== null && !isRefusal(file)) files.set(path, file);
+    }
+  return files;
+}
+
+function silentTracesOf(path: string, file: Binary | undefined, surveys: Surveys): Trace[] {
+  const awaiting = file && isLinked(file) ? surveys.get(file)?.awaiting : undefined;
+  return awaiting?.map(({ toolchain }) => ({ path, member: null, function: null, toolchain })) ?? [];
+}
+
+/** A file that is damaged on the host's side too is reported once. */
+function addErrors(results: Results, errors: InputError[]): void {
+  const reported = new Set(results.errors.map(({ path }) => path));
+  append(
+    results.errors,
+    errors.filter(({ path }) => !reported.has(path)),
+  );
+}
