@@ -110,7 +110,7 @@ class Configuration implements Project {
   }
 
   private addLink(link: Statement, kind: TargetKind): void {
-    const owner = ownerOfPath(this.graph.absolute(link.binding('OBJECT_DIR')));
+    const owner = ownerOfPath(this.graph.absolute(shellWords(link.binding('OBJECT_DIR')).join('')));
     const [output] = link.outputs;
     if (!owner || output === undefined) throw damaged(this.graph.manifest.file, 'a link statement is incomplete');
     const linkWords = (): string[] => shellWords(`${link.binding('LINK_FLAGS')} ${link.binding('LINK_LIBRARIES')}`);
@@ -151,7 +151,7 @@ class Configuration implements Project {
   /** An object whose target has no link statement belongs to an OBJECT library. */
   private ownerOfObject(statement: Statement): CMakeTarget | null {
     const [output = ''] = statement.outputs;
-    const owner = OBJECT_NAME.test(output) ? ownerOfPath(`${this.paths.root}/${output}`) : null;
+    const owner = OBJECT_NAME.test(output) ? ownerOfPath(this.graph.absolute(output)) : null;
     if (!owner) return null;
     return memo(this.byName, owner.name, () => {
       this.statements.set(owner.name, statement);

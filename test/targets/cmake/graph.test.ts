@@ -5,7 +5,7 @@ import { Sandbox, sandbox } from '../../support/sandbox';
 import { CMAKE, GENERATORS, SOURCES, cmakeTree, open, systemLibrary, touchAfter, writeCMakeProject } from '../support';
 
 const PROJECT = `
-add_subdirectory("third party" vendored)
+add_subdirectory("third party" "its build")
 add_library(a+b SHARED other.c)
 set_target_properties(a+b PROPERTIES OUTPUT_NAME plus VERSION 1.2 SOVERSION 1)
 target_link_libraries(a+b PUBLIC codec PRIVATE objects z)
@@ -28,14 +28,14 @@ const FILES = {
   'third party/a header.h': '',
 };
 
-const CODEC = 'build/vendored/libcodec.a';
-const CODEC_OBJECT = 'build/vendored/CMakeFiles/codec.dir/the_codec.c.o';
-const DROPPED_OBJECT = 'build/vendored/CMakeFiles/codec.dir/dropped.c.o';
-const LOOSE_OBJECT = 'build/vendored/CMakeFiles/objects.dir/__/front.c.o';
+const CODEC = 'build/its build/libcodec.a';
+const CODEC_OBJECT = 'build/its build/CMakeFiles/codec.dir/the_codec.c.o';
+const DROPPED_OBJECT = 'build/its build/CMakeFiles/codec.dir/dropped.c.o';
+const LOOSE_OBJECT = 'build/its build/CMakeFiles/objects.dir/__/front.c.o';
 
 describe.each(GENERATORS)('a tree for %s', (generator) => {
   const box = new Sandbox();
-  beforeAll(() => void cmakeTree(PROJECT, { files: FILES, generator, box }).sh(`cp ${CODEC_OBJECT} ${DROPPED_OBJECT}`));
+  beforeAll(() => void cmakeTree(PROJECT, { files: FILES, generator, box }).sh(`cp '${CODEC_OBJECT}' '${DROPPED_OBJECT}'`));
   afterAll(() => box.remove());
 
   it('names targets whatever their outputs are called', () => {
@@ -101,7 +101,7 @@ describe.each(GENERATORS)('a tree for %s', (generator) => {
             'CMakeFiles/Makefile.cmake',
             'CMakeFiles/Makefile2',
             'CMakeFiles/a+b.dir/link.txt',
-            'vendored/CMakeFiles/codec.dir/DependInfo.cmake',
+            'its build/CMakeFiles/codec.dir/DependInfo.cmake',
           ];
     for (const file of files.map((name) => `build/${name}`)) {
       box.sh(`cp -p '${file}' original`);
@@ -137,7 +137,7 @@ describe.each(GENERATORS)('a tree for %s', (generator) => {
     expect(open(box).stale(CODEC_OBJECT, LOOSE_OBJECT, DROPPED_OBJECT)).toEqual([
       { object: box.path(CODEC_OBJECT), input: box.path('project/third party/a header.h') },
     ]);
-    expect(box.sh('cmake --build build').match(/Building C object \S+/g)).toEqual([
+    expect(box.sh('cmake --build build').match(/Building C object .*/g)).toEqual([
       expect.stringContaining('the_codec'),
     ]);
     expect(open(box).stale(CODEC_OBJECT)).toEqual([]);
@@ -145,7 +145,7 @@ describe.each(GENERATORS)('a tree for %s', (generator) => {
 
   it('keeps its names when it is moved', () => {
     box.sh('mv build moved');
-    expect(open(box).name('moved/vendored/libcodec.a')).toBe('codec');
+    expect(open(box).name('moved/its build/libcodec.a')).toBe('codec');
     box.sh('mv moved build');
   });
 });
