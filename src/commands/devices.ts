@@ -17,7 +17,7 @@ import type { Inputs } from './inputs';
  */
 export async function checkDevices(
   run: Run,
-  { named, swept }: Inputs,
+  { named, swept }: Pick<Inputs, 'named' | 'swept'>,
   unresolved: Unresolved[],
   results: Results,
 ): Promise<Unresolved[]> {

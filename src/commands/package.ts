@@ -1,16 +1,18 @@
 import { adviseOnMissingLibraries, catalogOf, diagnose } from '../diagnose';
+import { uniqueErrors } from '../linker/findings';
 import { LinkcheckError, toInputError, type InputError } from '../model/errors';
 import { emptyResults, type Results } from '../model/results';
 import { CMakePackages } from '../packages/cmake';
 import { CMakeRunner, TIME_LIMIT_SECONDS } from '../packages/cmake/by-running';
 import { findPackages } from '../packages/discover';
 import { asDeclarations, mergeUnresolved } from '../packages/fixes';
-import { LibraryChecker } from '../packages/libraries';
+import { LibraryChecker, unfoundLibraries, type Verdict } from '../packages/libraries';
 import { PkgConfigPackages } from '../packages/pkg-config';
 import type { Inspection, Package } from '../packages/types';
 import { append, unique, uniqueBy } from '../support/collections';
-import { realPath, statOrNull } from '../support/paths';
+import { statOrNull } from '../support/paths';
 import { listOf } from '../support/words';
+import { checkDeviceUnit, checkDevices } from './devices';
 import type { Run } from './run';
 
 /** `linkcheck package PREFIX...`: whether installed packages are usable as they declare. */
@@ -19,26 +21,17 @@ export async function checkPackages(given: string[], run: Run): Promise<Results>
   const prefixes = given.filter((prefix) => isPrefix(prefix, results.errors));
   const packages = selectPackages(prefixes, run, results.errors);
   const inspections = await inspectAll(packages, prefixes, run, results.errors);
-  const checker = await checkLibraries(inspections, run);
-
-  for (const inspection of inspections) append(results.findings, inspection.findings);
-  append(
-    results.findings,
-    uniqueBy(checker.findings, (it) => JSON.stringify([it.artifact, it.message])),
-  );
-  append(
-    results.errors,
-    uniqueBy(checker.errors, ({ path, message }) => `${path}\0${message}`),
-  );
-  results.artifacts = uniqueBy(checker.artifacts, ({ path }) => realPath(path));
+  for (const { file, findings, otherLinks } of inspections) {
+    append(results.findings, [...findings, ...unfoundLibraries(run, file, otherLinks)]);
+  }
+  const verdicts = await checkLibraries(inspections, run, results);
   // The files that declare the packages count too, so that one of headers alone is a pass.
   results.checked = results.artifacts.length + inspections.length;
-
   for (const prefix of prefixes) catalogOf(run).addTree(prefix);
-  adviseOnMissingLibraries(run, results.findings);
-  const { findings, fixes } = await diagnose(run, mergeUnresolved([...checker.unresolved.values()].flat()));
-  append(results.findings, findings);
-  return { ...results, fixes: asDeclarations(fixes, checker.unresolved) };
+  await explain(verdicts, run, results);
+  // A Config and a `.pc` file may declare the same library.
+  const findings = uniqueBy(results.findings, (it) => JSON.stringify([it.artifact, it.message, it.device]));
+  return { ...results, findings, errors: uniqueErrors(results.errors), fixes: asDeclarations(results.fixes, verdicts) };
 }
 
 function isPrefix(path: string, errors: InputError[]): boolean {
@@ -96,16 +89,32 @@ async function inspectAll(
   return inspections;
 }
 
-async function checkLibraries(inspections: Inspection[], run: Run): Promise<LibraryChecker> {
-  const { isExcluded, onProgress } = run.settings;
-  const checker = new LibraryChecker(run);
-  for (const { file, otherLinks } of inspections) append(checker.findings, checker.missingLibraries(file, otherLinks));
-  const libraries = inspections.flatMap((inspection) => inspection.libraries);
-  const paths = new Set(libraries.map(({ path }) => path));
-  for (const [done, library] of libraries.entries()) {
-    onProgress?.({ done, total: libraries.length });
-    await run.session.pause();
-    if (!isExcluded(library.path)) await checker.check(library, paths);
+async function checkLibraries(inspections: Inspection[], run: Run, results: Results): Promise<Verdict[]> {
+  const libraries = inspections.flatMap((it) => it.libraries).filter(({ path }) => !run.settings.isExcluded(path));
+  const checker = new LibraryChecker(run, libraries);
+  await checker.checkAll();
+  append(results.errors, checker.errors);
+  for (const { findings, errors } of checker.verdicts) {
+    append(results.findings, findings);
+    append(results.errors, errors);
   }
-  return checker;
+  results.artifacts = uniqueBy(checker.verdicts, ({ file }) => file).map(({ path, file, library, closure }) => {
+    return { path, kind: file.kind, target: library.target, closure, devices: [] };
+  });
+  return checker.verdicts;
+}
+
+async function explain(verdicts: Verdict[], run: Run, results: Results): Promise<void> {
+  const named = uniqueBy(verdicts, ({ file }) => file);
+  const all = mergeUnresolved(verdicts.flatMap((verdict) => verdict.unresolved));
+  const unresolved = await checkDevices(run, { named, swept: [] }, all, results);
+  adviseOnMissingLibraries(run, results.findings);
+  const { findings, fixes } = await diagnose(run, unresolved);
+  append(results.findings, findings);
+  append(results.fixes, fixes);
+
+  const withDeviceCode = new Set(results.artifacts.filter(({ devices }) => devices.length > 0).map(({ path }) => path));
+  for (const { path, taken, known } of verdicts) {
+    if (withDeviceCode.has(path) && taken.length > 0) await checkDeviceUnit(run, taken, { shared: [], known }, results);
+  }
 }

@@ -2,7 +2,7 @@ import { splitOffMarks, type Taken } from '../device';
 import type { InputError } from '../model/errors';
 import type { Finding } from '../model/report';
 import type { KnownCause, Unresolved, UnresolvedSymbol } from '../model/unresolved';
-import { findCxxRuntime, simulateLink, type Duplicate, type Outcome } from '../native/link';
+import { findCxxRuntime, simulateLinks, type Duplicate, type Outcome } from '../native/link';
 import type { LinkedFile, Located, StaticFile } from '../native/types';
 import type { Run } from '../run';
 import { groupBy, memo, unique, uniqueBy } from '../support/collections';
@@ -21,8 +21,8 @@ export interface Unit {
   statics: Located<StaticFile>[];
   /** The shared libraries named beside them. */
   shared: Located<LinkedFile>[];
-  /** Declared libraries that are given by path, and taken as `-l` libraries are. */
-  files?: string[];
+  /** Libraries that are declared by path. What one that is checked apart needs in turn is not followed. */
+  files?: { path: string; isCheckedApart: boolean }[];
   /** `-l` names. */
   libraries: string[];
   libraryDirs: string[];
@@ -40,18 +40,28 @@ export interface UnitResults {
 
 /** Checks that every member of the unit's archives and objects could be linked, in whatever order they are given. */
 export async function checkUnit(run: Run, unit: Unit): Promise<UnitResults> {
-  const statics = uniqueBy(unit.statics, ({ file }) => file);
-  const [first] = statics;
-  if (!first) return { findings: [], unresolved: [], errors: [], taken: [] };
-  const paths = statics.map(({ path }) => path);
-  await run.files.handles(paths, 'members');
+  if (unit.statics.length === 0) return { findings: [], unresolved: [], errors: [], taken: [] };
+  return (await checkUnits(run, [unit]))[0] as UnitResults;
+}
+
+/** Like `checkUnit` for each. What several units share is read once. */
+export async function checkUnits(run: Run, units: Unit[]): Promise<UnitResults[]> {
+  const paths = units.flatMap(({ statics }) => statics.map(({ path }) => path));
+  await run.files.handles(unique(paths), 'members');
 
   const libc = systemLibc(run);
-  const inputs = gather(run, { ...unit, statics }, libc);
-  const outcome = simulateLink(run.session, plainJob(inputs));
+  const all = units.map((unit) => gather(run, { ...unit, statics: uniqueBy(unit.statics, ({ file }) => file) }, libc));
+  const outcomes = simulateLinks(
+    run.session,
+    all.map((inputs) => plainJob(inputs)),
+  );
+  return all.map((inputs, index) => resultsOf(run, inputs, outcomes[index] as Outcome, libc));
+}
+
+function resultsOf(run: Run, inputs: Inputs, outcome: Outcome, libc: Libc): UnitResults {
   return {
     findings: [
-      ...missingInputFindings(inputs.missing, first.path),
+      ...missingInputFindings(inputs.missing, inputs.at(0).path),
       ...duplicateFindings(run, inputs, duplicatesAmongObjects(inputs, outcome), (path) => path),
     ],
     // The device link is still to come, and defines its marks.
@@ -67,7 +77,8 @@ function gather(run: Run, { statics, shared, files: declared = [], libraries, li
   for (const input of statics) inputs.add(input, everythingAs('whole'));
   for (const input of shared) inputs.add(input, everythingAs('lend'));
   const asLibrary = { object: 'whole', archive: 'on-demand', shared: 'lend' } as const;
-  for (const path of declared) inputs.addPath(path, asLibrary);
+  for (const { path, isCheckedApart } of declared)
+    inputs.addPath(path, isCheckedApart ? everythingAs('lend') : asLibrary);
   for (const name of libraries) inputs.addLibrary(name, asLibrary);
   const files = statics.map(({ file }) => file);
   lendRuntime(run, inputs, libc, findCxxRuntime(run.session, files));

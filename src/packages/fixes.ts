@@ -1,7 +1,7 @@
 import type { Fix } from '../model/report';
 import type { Unresolved } from '../model/unresolved';
 import { append, groupBy, uniqueBy } from '../support/collections';
-import type { DeclaredLibrary } from './types';
+import type { Verdict } from './libraries';
 
 /** A library that both a Config and a `.pc` file declare lacks each symbol only once. */
 export function mergeUnresolved(entries: Unresolved[]): Unresolved[] {
@@ -16,13 +16,18 @@ export function mergeUnresolved(entries: Unresolved[]): Unresolved[] {
 }
 
 /** Turns fixes for a build into fixes for the declarations that fall short. */
-export function asDeclarations(fixes: Fix[], unresolved: Map<DeclaredLibrary, Unresolved[]>): Fix[] {
-  const pairs = [...unresolved].flatMap(([library, entries]) => entries.map(({ holder }) => ({ holder, library })));
+export function asDeclarations(fixes: Fix[], verdicts: Verdict[]): Fix[] {
+  const pairs = verdicts.flatMap(({ library, unresolved, taken }) => {
+    // An archive whose host code is whole can get a fix only for its device code.
+    const holders = [...unresolved.map(({ holder }) => holder), ...(taken.length > 0 ? [library.path] : [])];
+    return holders.map((holder) => ({ holder, library, isSure: unresolved.length > 0 }));
+  });
   const byHolder = groupBy(pairs, ({ holder }) => holder);
   return fixes.map((fix) => {
     const additions = fix.add.map((library, index) => ({ ...library, flag: fix.flags[index] ?? library.path }));
-    const libraries = (byHolder.get(fix.artifact) ?? []).map(({ library }) => library);
-    const remedies = libraries.map((library) => ({ target: library.target, ...library.remedy(additions) }));
+    const candidates = byHolder.get(fix.artifact) ?? [];
+    const lacking = candidates.some(({ isSure }) => isSure) ? candidates.filter(({ isSure }) => isSure) : candidates;
+    const remedies = lacking.map(({ library }) => ({ target: library.target, ...library.remedy(additions) }));
     const [first, ...others] = uniqueBy(remedies, ({ edit }) => edit.file);
     if (!first) return fix;
     const notes = [first.note, ...others.map(({ edit }) => `${edit.file} needs it too: ${edit.text}`), fix.note];
