@@ -1,6 +1,118 @@
-import type { Results } from '../model/results';
-import type { Run } from './run';
+import { dirname } from 'node:path';
+import { missingDeviceLink, silentTraces, toolchainOfMark, tracesOfMarks, type Taken } from '../device';
+import { catalogOf, diagnose, type Diagnosis } from '../diagnose';
+import { linkerDependence } from '../linker/command/differences';
+import type { Judgement } from '../linker/command/faults';
+import { predict } from '../linker/command/predict';
+import { faultFindings, namerFor, unmodelledFindings } from '../linker/command/reporting';
+import type { Namer } from '../linker/command/sentences';
+import { toUnresolved, unloadableIn, unmetIn, type Unmet } from '../linker/command/unmet';
+import { libraryDirectories } from '../linker/directories';
+import { damageIn, uniqueErrors } from '../linker/findings';
+import type { Artifact, Finding, Verdicts } from '../model/report';
+import { emptyResults, newFinding, type Results } from '../model/results';
+import type { Run } from '../run';
+import { absolutePath } from '../support/absolute-path';
+import { groupBy, unique, uniqueBy } from '../support/collections';
+import { realPath } from '../support/paths';
+import { withOrderMended } from './link-fixes';
+import { splitOffLent } from './link-hosts';
 
-export const predictLink: (input: string[], run: Run) => Promise<Results> = () => {
-  throw new Error('link is not written yet');
-};
+/** What the stages below share. */
+interface Context {
+  run: Run;
+  /** The path of the output, which need not exist. */
+  artifact: string;
+  nameOf: Namer;
+}
+
+const KINDS = { executable: 'executable', pie: 'executable', shared: 'shared-library', relocatable: 'object' } as const;
+
+/** `linkcheck link -- COMMAND...`: each linker's verdict, and the selected one's errors. */
+export async function predictLink(words: string[], run: Run): Promise<Results> {
+  const { command, selected, all } = await predict(run, words);
+  const artifact = absolutePath(run.settings.cwd, command.output);
+  const context = { run, artifact, nameOf: namerFor(run, all) };
+  const own = selected.fails ? await explainFailure(context, selected) : await warnOfLoading(context, selected);
+  const stricter = selected.fails ? undefined : all.find(({ fails }) => fails);
+  // These mend no finding's symbol, only the disagreement.
+  const forOthers = stricter
+    ? (await explainFailure(context, stricter)).fixes.map((it) => ({ ...it, symbols: [] }))
+    : [];
+  const target = run.targets.targetOf(artifact)?.name ?? null;
+  const output: Artifact = { path: artifact, kind: KINDS[command.kind], target, closure: [], devices: [] };
+  return {
+    ...emptyResults(),
+    checked: 1,
+    artifacts: [output],
+    findings: [
+      ...own.findings,
+      ...(await deviceLinkFindings(context, selected)),
+      ...linkerDependence(all, artifact, context.nameOf),
+      ...unmodelledFindings(selected, artifact),
+    ],
+    fixes: uniqueBy([...own.fixes, ...forOthers], (fix) => fix.artifact),
+    errors: uniqueErrors(damageIn(selected.attempt.inputs, selected.outcome)),
+    verdicts: Object.fromEntries(
+      all.map(({ attempt, fails }) => [attempt.linker, fails ? 'fails' : 'links']),
+    ) as Verdicts,
+  };
+}
+
+async function explainFailure(context: Context, judgement: Judgement): Promise<Diagnosis> {
+  const { run, artifact, nameOf } = context;
+  const { findings, fixes } = await explain(context, judgement, unmetIn(judgement));
+  return { findings: [...faultFindings(run, judgement, artifact, nameOf), ...findings], fixes };
+}
+
+async function warnOfLoading(context: Context, judgement: Judgement): Promise<Diagnosis> {
+  const { unmet, notes } = splitOffLent(
+    context.run,
+    judgement,
+    context.artifact,
+    unloadableIn(judgement),
+    context.nameOf,
+  );
+  const { findings, fixes } = await explain(context, judgement, unmet);
+  const asWarning = (finding: Finding): Finding =>
+    finding.rule === 'undefined-symbol'
+      ? newFinding(
+          'links-but-cannot-load',
+          finding.artifact,
+          `it links, but will not load: ${finding.message}`,
+          finding,
+        )
+      : finding;
+  return { findings: [...findings.map(asWarning), ...notes], fixes };
+}
+
+async function explain({ run, artifact, nameOf }: Context, judgement: Judgement, all: Unmet[]): Promise<Diagnosis> {
+  const unmet = all.filter(({ symbol }) => toolchainOfMark(symbol.name) === null);
+  if (unmet.length === 0) return { findings: [], fixes: [] };
+  searchAroundInputs(run, judgement);
+  const { findings, fixes } = await diagnose(run, toUnresolved(judgement, unmet, artifact, nameOf));
+  return { findings, fixes: withOrderMended(run, judgement, artifact, unmet, fixes) };
+}
+
+/** A provider is likely to lie in a `-L` directory, or beside an input. */
+function searchAroundInputs(run: Run, { attempt: { inputs } }: Judgement): void {
+  const searched = new Set(libraryDirectories(run).map(realPath));
+  const directories = [...inputs.directories.map(({ path }) => path), ...inputs.list.map(({ path }) => dirname(path))];
+  for (const directory of unique(directories))
+    if (!searched.has(realPath(directory))) catalogOf(run).addDirectory(directory);
+}
+
+/** Some GPU code leaves undefined marks without its device link, and some links without a word and fails when run. */
+async function deviceLinkFindings({ run, artifact }: Context, { attempt, outcome }: Judgement): Promise<Finding[]> {
+  const { command, inputs } = attempt;
+  if (command.linksDeviceCode || command.kind === 'relocatable') return [];
+  const marks = outcome.undefined.map(({ name, users }) => ({
+    name,
+    referencedBy: users.map((it) => inputs.referenceAt(it)),
+  }));
+  const taken = [...groupBy(outcome.withDeviceCode, ({ input }) => input)].map(([input, sites]): Taken => {
+    const { path, file } = inputs.at(input);
+    return { path, file, members: file.kind === 'archive' ? sites.flatMap(({ member }) => member ?? []) : null };
+  });
+  return missingDeviceLink(artifact, [...tracesOfMarks(marks), ...(await silentTraces(run, taken))]);
+}

@@ -49,6 +49,11 @@ export class Catalog {
     this.add(this.trees, directory);
   }
 
+  /** Searches a directory, but not those below it. */
+  addDirectory(directory: string): void {
+    this.add(this.directories, directory);
+  }
+
   /** Searches the directory and the build tree that a file lies in. */
   addSurroundings(path: string): void {
     const tree = this.run.targets.treeOf(path);

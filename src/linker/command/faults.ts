@@ -1,7 +1,7 @@
 /** Decides which of the engine's facts make one linker fail. */
+import { toolchainOfMark } from '../../device';
 import type { Duplicate, Objection, Outcome, Undefined } from '../../native/link';
 import { isLinked } from '../../native/types';
-import { toolchainOfMark } from '../../device';
 import type { MissingInput } from '../inputs';
 import type { Attempt } from './attempt';
 import type { Liberty } from './linkers';

@@ -6,7 +6,7 @@ import { listOf } from '../../support/words';
 import { usersFirst } from '../order';
 import { Attempt } from './attempt';
 import { isFileItem, type FileItem, type Item } from './command';
-import type { Fault, Judgement } from './faults';
+import type { Judgement } from './faults';
 import { judgeAll } from './predict';
 
 export interface Reordering {
@@ -14,11 +14,6 @@ export interface Reordering {
   appended: { word: string; path: string }[];
   /** How to get the same by moving libraries, or why that cannot be done; null if only new libraries are appended. */
   note: string | null;
-}
-
-export function isOrderFault(fault: Fault): boolean {
-  const reason = 'symbol' in fault ? fault.symbol.passedOver?.[0] : undefined;
-  return reason === 'too-early' || reason === 'dropped';
 }
 
 /** Finds which of the command's own libraries have to come again at its end, after or among the `added` ones. */
