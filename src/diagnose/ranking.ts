@@ -67,6 +67,7 @@ export class Ranking {
         overlap,
         this.distance(offer, target),
         Number(offer.file.kind === 'object'),
+        Number(offer.file.kind === 'archive' && offer.candidate.isSystem),
       ];
       return { ...offer, target, cycle, merits };
     });
@@ -95,7 +96,6 @@ export class Ranking {
   private tieBreakers({ candidate, file, definition }: Offer): number[] {
     const { isSystem, path, position } = candidate;
     return [
-      Number(isSystem && file.kind === 'archive' && catalogOf(this.run).hasSharedTwin(path)),
       Number(definition.needsFixedAddress),
       -(this.coverage.get(file.id) ?? 0),
       Number(isSystem && catalogOf(this.run).linkName(path) === null),

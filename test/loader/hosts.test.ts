@@ -48,13 +48,13 @@ it('raises no alarm at a library that does not list the C library, since it load
 
 it('lends what a named host exports, and excuses nothing then', async () => {
   const box = sandbox();
-  box.library('plugin.so', code('PyInit_demo', ['PyLong_FromLong']));
-  program(box, 'open', code('PyLong_FromLong') + HOST, '-rdynamic');
-  program(box, 'closed', code('PyLong_FromLong') + HOST);
+  box.library('plugin.so', code('PyInit_demo', ['PyDemo_Call']));
+  program(box, 'open', code('PyDemo_Call') + HOST, '-rdynamic');
+  program(box, 'closed', code('PyDemo_Call') + HOST);
   expect([box.try('./open ./plugin.so').ok, box.try('./closed ./plugin.so').ok]).toEqual([true, false]);
   expect((await check(box, 'plugin.so', { host: 'open' })).findings).toEqual([]);
   const report = await check(box, 'plugin.so', { host: 'closed' });
-  expect(causes(report)).toEqual({ PyLong_FromLong: 'not-exported' });
+  expect(causes(report)).toEqual({ PyDemo_Call: 'not-exported' });
   expect(report.findings[0].advice).toContain('-rdynamic');
 });
 

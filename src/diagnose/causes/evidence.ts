@@ -63,6 +63,11 @@ export function fileName({ path }: NearMiss): string {
   return basename(path);
 }
 
+/** Whether the name, or a class that it lies in, has template arguments. */
+export function isTemplate({ qualified }: Outline): boolean {
+  return qualified.replace(/operator(?:<=>|<<?=?)/, '').includes('<');
+}
+
 export function isCName({ symbol, outline }: Pick<Kin, 'symbol' | 'outline'>): boolean {
   return (
     !symbol.name.startsWith('_Z') &&

@@ -1,9 +1,9 @@
 import type { Outline } from '../../native/names';
 import type { Kin } from '../relatives';
-import { because, fileName, isCName, linkableNamesakes, type Detector, type Evidence } from './evidence';
+import { because, fileName, isCName, isTemplate, linkableNamesakes, type Detector, type Evidence } from './evidence';
 
-function isGlobalFunction({ special, path, qualified, parameters }: Outline): boolean {
-  return special === null && parameters !== null && path.length === 1 && !qualified.includes('<');
+function isGlobalFunction(outline: Outline): boolean {
+  return outline.special === null && outline.parameters !== null && outline.path.length === 1 && !isTemplate(outline);
 }
 
 export const linkageMismatch: Detector = (evidence) => {

@@ -1,5 +1,5 @@
 import type { Kin } from '../relatives';
-import { because, fileName, isCName, linkableNamesakes, type Detector, type Evidence } from './evidence';
+import { because, fileName, isCName, isTemplate, linkableNamesakes, type Detector, type Evidence } from './evidence';
 
 export const manglingMismatch: Detector = (evidence) => {
   const isC = isCName(evidence);
@@ -22,7 +22,7 @@ function isFortranSpelling({ symbol: { name } }: Evidence, other: Kin): boolean 
 
 /** A constructor's or destructor's variants read alike too, but differ only in one digit. */
 function isSameTemplate({ wanted, symbol, outline }: Evidence, other: Kin): boolean {
-  if (wanted.demangledOnly || !outline.qualified.includes('<')) return false;
+  if (wanted.demangledOnly || !isTemplate(outline)) return false;
   const unconstrained = (text: string): string => text.split(' requires ')[0] ?? text;
   const withoutVariant = (name: string): string => name.replace(/([CD])\d/g, '$1');
   return (

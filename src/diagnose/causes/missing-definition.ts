@@ -1,12 +1,12 @@
 import type { Kin } from '../relatives';
-import { because, classmates, fileName, linkableNamesakes, type Detector, type Evidence } from './evidence';
+import { because, classmates, fileName, isTemplate, linkableNamesakes, type Detector, type Evidence } from './evidence';
 import { adviceOnIdiom } from './idioms';
 
 export const missingDefinition: Detector = (evidence) => {
   const { outline, wanted } = evidence;
   const isInstance = (it: Kin): boolean =>
-    it.outline.qualified.includes('<') && it.outline.path.join() === outline.path.join();
-  const instances = outline.qualified.includes('<') ? linkableNamesakes(evidence).filter(isInstance) : [];
+    isTemplate(it.outline) && it.outline.path.join() === outline.path.join();
+  const instances = isTemplate(outline) ? linkableNamesakes(evidence).filter(isInstance) : [];
   const members = isClassMember(evidence) ? classmates(evidence) : [];
   const [first] = [...instances, ...members];
   if (!first) return null;
