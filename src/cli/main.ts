@@ -1,4 +1,5 @@
 import { toInputError } from '../model/errors';
+import { afterPendingSignals } from '../support/write-file';
 import { processArguments } from './parse';
 import { run } from './run';
 import { complain } from './publish';
@@ -12,4 +13,4 @@ function giveUp(thrown: unknown): never {
 process.on('uncaughtException', giveUp);
 // A run that ends with its promise still pending has checked nothing.
 process.exitCode = 2;
-run(processArguments()).then((status) => process.exit(status), giveUp);
+run(processArguments()).then((status) => afterPendingSignals(() => process.exit(status)), giveUp);

@@ -65,6 +65,11 @@ function deferInterrupts(): void {
   };
   deferring = true;
   for (const signal of INTERRUPTS) process.prependListener(signal, deliver);
-  // A signal reaches its listener when the event loop next polls, which is certain only after two turns.
-  setImmediate(() => setImmediate(release));
+  afterPendingSignals(release);
+}
+
+/** A signal reaches its listener when the event loop next polls, which is certain only after two turns. */
+export function afterPendingSignals(action: () => void): void {
+  if (deferring) setImmediate(() => setImmediate(action));
+  else action();
 }
