@@ -9,6 +9,7 @@ import { damaged, readBuildFile, type TreePaths } from '../build-file';
 import { dependencyPath, type DependencyPath } from '../dependency-path';
 import { parseDepfile } from '../depfile';
 import { OBJECT_NAME, librariesIn, shellWords } from '../link-line';
+import type { TargetKind } from '../types';
 import { Scope } from './language/scope';
 import { parseCMake } from './language/syntax';
 import { ownerOfPath, type CMakeTarget, type Project } from './project';
