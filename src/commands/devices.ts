@@ -1,12 +1,12 @@
 /** The GPU side of `check`. */
-import { DeviceUnit, checkDeviceCode, missingDeviceLink, splitOffMarks, survey } from '../device';
+import { DeviceUnit, checkDeviceCode, missingDeviceLink, splitOffMarks, survey, worthOpening } from '../device';
 import type { Surveys, Taken, Trace } from '../device';
 import type { DeviceCase } from '../diagnose/device';
 import type { InputError } from '../model/errors';
 import type { Artifact } from '../model/report';
 import type { Results } from '../model/results';
 import type { Unresolved } from '../model/unresolved';
-import { isLinked, isRefusal, type Binary } from '../native/types';
+import { isLinked, isRefusal, type Binary, type Located } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
 import type { Inputs } from './inputs';
@@ -21,23 +21,15 @@ export async function checkDevices(
   unresolved: Unresolved[],
   results: Results,
 ): Promise<Unresolved[]> {
-  const unit = named.filter(({ file }) => !isLinked(file));
   const loaded = loadedFiles(run, results.artifacts);
-  const others = [...named.filter(({ file }) => isLinked(file)), ...swept].map(({ file }) => file);
-  const surveys = new Map([
-    ...(await survey(
-      run,
-      unit.map(({ file }) => file),
-      true,
-    )),
-    ...(await survey(run, [...others, ...loaded.values()])),
-  ]);
+  const surveys = await surveyAll(run, { named, swept }, [...loaded.values()]);
   const { rest, traces } = splitOffMarks(unresolved);
   if (surveys.size === 0 && traces.size === 0) return unresolved;
 
   const { findings, errors } = checkDeviceCode([...named, ...swept], surveys);
   append(results.findings, findings);
   addErrors(results, errors);
+  if (run.settings.offloadArch.length > 0) listCheckedStatics(run, swept, surveys, results);
   const files = new Map([...loaded, ...[...named, ...swept].map(({ path, file }) => [path, file] as const)]);
   for (const artifact of results.artifacts) {
     artifact.devices = surveys.get(files.get(artifact.path) as Binary)?.devices ?? [];
@@ -63,6 +55,27 @@ export async function checkDeviceUnit(
   const { findings, fixes } = await diagnoseDevices(run, { ...context, unit }, results);
   append(results.findings, findings);
   results.fixes = fixes;
+}
+
+async function surveyAll(
+  run: Run,
+  { named, swept }: Pick<Inputs, 'named' | 'swept'>,
+  loaded: Binary[],
+): Promise<Surveys> {
+  const unit = named.flatMap(({ file }) => (isLinked(file) ? [] : file));
+  const linked = [...named, ...swept].flatMap(({ file }) => (isLinked(file) ? file : []));
+  const loose = swept.flatMap(({ path, file }) => (isLinked(file) ? [] : { id: file.id, path, file }));
+  const others = [...linked, ...loaded, ...(await worthOpening(run, loose)).map(({ file }) => file)];
+  return new Map([...(await survey(run, unit, true)), ...(await survey(run, others))]);
+}
+
+/** Below a directory, an archive or object counts as checked only once its architectures are. */
+function listCheckedStatics(run: Run, swept: Located[], surveys: Surveys, results: Results): void {
+  for (const { path, file } of swept.filter(({ file }) => !isLinked(file) && surveys.has(file))) {
+    const target = run.targets.targetOf(path)?.name ?? null;
+    results.artifacts.push({ path, kind: file.kind, target, closure: [], devices: [] });
+    results.checked++;
+  }
 }
 
 function loadedFiles(run: Run, artifacts: Artifact[]): Map<string, Binary> {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { worthOpening } from '../device';
 import { catalogOf, type Candidate } from '../diagnose/catalog';
 import type { Match } from '../model/report';
 import { emptyResults, type Results } from '../model/results';
@@ -7,6 +8,7 @@ import { symbolNames } from '../native/names';
 import { Query, type Definition, type Hit, type PatternMatch } from '../native/search';
 import type { Run } from '../run';
 import { append, groupBy, unique, uniqueBy } from '../support/collections';
+import { isWithin } from '../support/paths';
 
 /** `linkcheck which SYMBOL...`: the definitions of each name, taken literally, or failing that as a glob. */
 export async function findDefinitions(patterns: string[], run: Run): Promise<Results> {
@@ -59,13 +61,18 @@ async function search(run: Run, patterns: string[], candidates: Candidate[]): Pr
   return hits;
 }
 
+/** The system's shared libraries are looked into only where `--search` names them: their device code can be gigabytes. */
 async function searchDevices(run: Run, patterns: string[], candidates: Candidate[]): Promise<Loose[]> {
+  const likely = new Set(await worthOpening(run, candidates));
+  const isAskedFor = ({ path }: Candidate): boolean =>
+    !path.endsWith('.a') && run.settings.search.some((it) => isWithin(path, it));
+  const files = candidates.filter((it) => likely.has(it) || isAskedFor(it));
   const found = await matchDeviceDefinitions(
     run.session,
-    candidates.map(({ id }) => id),
+    files.map(({ id }) => id),
     patterns,
   );
-  return candidates.flatMap((file, index) =>
+  return files.flatMap((file, index) =>
     (found[index] ?? []).map((match) => ({ file, definition: { ...match, version: null } })),
   );
 }

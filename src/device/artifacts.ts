@@ -1,8 +1,8 @@
 import type { InputError } from '../model/errors';
 import type { Finding } from '../model/report';
 import { newFinding } from '../model/results';
-import { surveyDevices, type Survey } from '../native/device';
-import type { Binary, Located } from '../native/types';
+import { siftDeviceProviders, surveyDevices, type Survey } from '../native/device';
+import type { Binary, FileId, Located } from '../native/types';
 import type { Run } from '../run';
 import { unique } from '../support/collections';
 import { listOf } from '../support/words';
@@ -10,9 +10,28 @@ import { listOf } from '../support/words';
 /** What each of some files says about GPUs. Most say nothing, and have no entry. */
 export type Surveys = Map<Binary, Survey>;
 
+const INSTALLED = /^(?:\/usr)?\/lib(?:64)?\//;
+
 /** The `--offload-arch` values. Compilers take lists there, and CMake keeps them with semicolons. */
 export function requestedArchitectures(run: Run): string[] {
   return unique(run.settings.offloadArch.flatMap((list) => list.split(/[,;\s]+/))).filter(Boolean);
+}
+
+/**
+ * Leaves out those of the system's files that show no sign of relocatable device code. The system has thousands of
+ * archive members, and opening them all would cost more than the rest of a run.
+ */
+export async function worthOpening<Place extends { id: FileId; path: string }>(
+  run: Run,
+  places: Place[],
+): Promise<Place[]> {
+  const installed = places.filter(({ path }) => INSTALLED.test(path));
+  const verdicts = await siftDeviceProviders(
+    run.session,
+    installed.map(({ id }) => id),
+  );
+  const plain = new Set(installed.filter((_, index) => !verdicts[index]));
+  return places.filter((place) => !plain.has(place));
 }
 
 /** `keep` saves reading the files again, where they go on to a device link. */

@@ -9,7 +9,7 @@ import type { Duplicate, Outcome } from '../native/link';
 import { symbolNames } from '../native/names';
 import { isLinked } from '../native/types';
 import type { Run } from '../run';
-import { uniqueBy } from '../support/collections';
+import { groupBy, uniqueBy } from '../support/collections';
 import { listOf } from '../support/words';
 import type { Inputs, MissingInput } from './inputs';
 
@@ -61,13 +61,13 @@ export function damageIn(inputs: Inputs, outcome: Outcome): InputError[] {
 }
 
 /** The objects and archives of a link, each once, with the members that may bring device code into it. */
-export function takenForDevices(inputs: Inputs, _outcome: Outcome): Taken[] {
+export function takenForDevices(inputs: Inputs, { withDeviceCode }: Outcome): Taken[] {
+  const sites = groupBy(withDeviceCode, ({ input }) => inputs.at(input).file);
   const statics = inputs.list.filter(({ file }) => !isLinked(file));
-  return uniqueBy(statics, ({ file }) => file).map(({ path, file, mode }) => ({
-    path,
-    file,
-    members: mode === 'whole' ? null : [],
-  }));
+  return uniqueBy(statics, ({ file }) => file).map(({ path, file, mode }) => {
+    const members = (sites.get(file) ?? []).flatMap(({ member }) => member ?? []);
+    return { path, file, members: mode === 'whole' ? null : members };
+  });
 }
 
 export function uniqueErrors(errors: InputError[]): InputError[] {

@@ -67,6 +67,11 @@ export async function surveyDevices(
   return answers.map((it) => (isRefusal(it) ? { devices: [], uncovered: [], awaiting: [], error: it } : it));
 }
 
+/** For each file, a quick guess at whether it holds relocatable device code. */
+export async function siftDeviceProviders(session: Session, files: FileId[]): Promise<boolean[]> {
+  return (await session.callForEach<boolean>('siftDeviceProviders', files, null)).map((it) => it === true);
+}
+
 export function linkDevices(session: Session, inputs: DeviceLinkInput[], requested: string[]): DeviceLink {
   return session.call('linkDevices', [inputs, requested]);
 }

@@ -30,6 +30,16 @@ pub fn survey_devices(handle: u32, request: String) -> napi::Result<String> {
     })
 }
 
+#[napi]
+pub fn sift_device_providers(handle: u32, request: String) -> napi::Result<String> {
+    answer(handle, &request, |run, (ids, ()): (Vec<FileId>, ())| {
+        Ok(ids
+            .into_iter()
+            .map(|id| outcome(|| Ok(device::is_likely_provider(&*run.store.get(id)?))))
+            .collect::<Vec<_>>())
+    })
+}
+
 #[derive(Deserialize)]
 struct LinkInput {
     file: FileId,

@@ -1,3 +1,4 @@
+import { worthOpening } from '../../device';
 import { findDeviceDefinitions, type DeviceSymbol, type Obstacle } from '../../native/device';
 import { isRefusal, type Binary, type Located } from '../../native/types';
 import type { Run } from '../../run';
@@ -43,7 +44,7 @@ export class DeviceOffers {
   async search(symbols: DeviceSymbol[]): Promise<void> {
     const fresh = symbols.filter((symbol) => !this.sightings.has(asWanted(symbol).name));
     for (const symbol of fresh) this.sightings.set(asWanted(symbol).name, []);
-    if (fresh.length > 0) await this.record(fresh, await this.places(), false);
+    if (fresh.length > 0) await this.record(fresh, await this.providers(), false);
   }
 
   /** Searches linked code, which can explain why nothing provides. */
@@ -61,6 +62,13 @@ export class DeviceOffers {
     return this.scope.has(file);
   }
 
+  private async providers(): Promise<Candidate[]> {
+    const places = await this.places();
+    const likely = await worthOpening(this.run, places.slice(this.scope.size));
+    return [...places.slice(0, this.scope.size), ...likely];
+  }
+
+  /** The link's own files first. */
   private async places(): Promise<Candidate[]> {
     const catalog = catalogOf(this.run);
     const own = this.present.map(({ path, file: { id } }) => ({

@@ -5,10 +5,12 @@ mod contents;
 mod link;
 mod runtime;
 mod search;
+mod sieve;
 mod survey;
 mod targets;
 
 pub use contents::{Cache, Contents};
 pub use link::{Input, Outcome, link};
 pub use search::{Definition, Match, Want, Wanted, matches};
+pub use sieve::is_likely_provider;
 pub use survey::{Survey, survey};

@@ -3,7 +3,7 @@
 use linkcheck_formats::offload::Language;
 
 /// A name that ends in `*` is a prefix.
-const EVERYWHERE: &[&str] = &["llvm.*", "__spirv_*", "__devicelib_*", "__kmpc_*", "omp_*"];
+const EVERYWHERE: &[&str] = &["llvm.*", "__devicelib_*", "__kmpc_*", "omp_*"];
 const AMD: &[&str] = &["__ockl_*", "__ocml_*", "__oclc_*", "__asan_*", "__printf_alloc"];
 const NVIDIA: &[&str] =
     &["vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile", "__nv_*", "__nvvm_*", "__cuda*"];
@@ -34,14 +34,13 @@ const SYCL_MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cacos cacos
 pub fn is_supplied(name: &[u8], language: Language, arch: &str) -> bool {
     let Ok(name) = str::from_utf8(name) else { return false };
     let is_nvidia = ["sm_", "compute_", "lto_", "nvptx"].iter().any(|prefix| arch.starts_with(prefix));
-    is_listed(name, EVERYWHERE)
-        || match language {
-            Language::OpenMp => is_listed(name, OPENMP),
-            Language::Sycl => is_listed(unscoped(name), SYCL) || is_math(name),
-            Language::Hip | Language::Cuda => false,
-        }
-        || if is_nvidia { is_listed(name, NVIDIA) || is_nvidia_api(name) } else { is_listed(name, AMD) }
-        || unscoped(name).starts_with("__spirv_")
+    let by_vendor = if is_nvidia { is_listed(name, NVIDIA) || is_nvidia_api(name) } else { is_listed(name, AMD) };
+    let by_language = match language {
+        Language::OpenMp => is_listed(name, OPENMP),
+        Language::Sycl => is_listed(unscoped(name), SYCL) || is_math(name),
+        Language::Hip | Language::Cuda => false,
+    };
+    by_vendor || by_language || is_listed(name, EVERYWHERE) || unscoped(name).starts_with("__spirv_")
 }
 
 fn is_listed(name: &str, list: &[&str]) -> bool {

@@ -4,6 +4,7 @@ use super::{Contents, arch};
 use crate::store::{Binary, Content};
 use linkcheck_formats::{
     Error,
+    elf::Key,
     offload::{Language, Toolchain},
 };
 use serde::Serialize;
@@ -67,8 +68,12 @@ fn devices(contents: &Contents) -> BTreeSet<String> {
 fn launches_unregistered(binary: &Binary) -> Option<Toolchain> {
     let Content::Linked(linked) = &binary.content else { return None };
     let dynamic = linked.dynamic().ok()?;
-    let imports = |name: &[u8]| dynamic.references().any(|reference| !reference.weak && reference.key.name() == name);
-    let mentions = |name| memchr::memmem::find(dynamic.names(), name).is_some();
-    let found = LAUNCH_AND_REGISTER.iter().find(|(_, launch, register)| imports(launch) && !mentions(register));
-    found.map(|&(language, ..)| Toolchain::new_driver(language))
+    // This runs on every file of a sweep, so it compares the hashes that are at hand before it touches any name.
+    let launches = LAUNCH_AND_REGISTER.map(|(language, launch, register)| (language, Key::new(launch), register));
+    dynamic.references().find_map(|reference| {
+        let key = reference.key;
+        let launch = launches.iter().find(|(_, launch, _)| launch.hash() == key.hash() && launch.name() == key.name());
+        let &(language, _, register) = launch.filter(|_| !reference.weak)?;
+        memchr::memmem::find(dynamic.names(), register).is_none().then_some(Toolchain::new_driver(language))
+    })
 }
