@@ -21,7 +21,15 @@ export interface Description {
 }
 
 /** How much of each list is shown, so that the fix stays on the first screen. */
-const LIMITS = { causes: 3, symbols: 4, symbolsAmongCauses: 2, messages: 4, searchRules: 6, directories: 4 };
+const LIMITS = {
+  inHeading: 8,
+  causes: 3,
+  symbols: 4,
+  symbolsAmongCauses: 2,
+  messages: 4,
+  searchRules: 6,
+  directories: 4,
+};
 
 /** The rules whose findings differ only in the symbol, so that a list of names says it all. */
 const SYMBOL_LISTS: Partial<Record<Rule, (amount: number) => string>> = {
@@ -68,10 +76,10 @@ function whereOf(holders: readonly string[], targets: Map<string, string>, displ
 function whatOf({ rule, causes }: Problem, display: Display): string {
   const findings = causes.flat();
   const devices = devicesOf(findings);
-  const onDevices = devices.length === 0 ? '' : ` on ${display.list(devices, plain, 6)}`;
+  const onDevices = devices.length === 0 ? '' : ` on ${display.list(devices, plain, LIMITS.inHeading)}`;
   const libraries = unique(findings.flatMap(({ library }) => library ?? []));
   if (rule === 'missing-library' && libraries.length > 0)
-    return `${display.list(libraries, (library) => display.path(library))} ${libraries.length > 1 ? 'are' : 'is'} missing`;
+    return `${display.list(libraries, (library) => display.path(library), LIMITS.inHeading)} ${libraries.length > 1 ? 'are' : 'is'} missing`;
   const subjects = rule === 'missing-version' ? unique(findings.flatMap(({ subject }) => subject ?? [])) : [];
   const words = `${rule.replaceAll('-', ' ')} ${display.list(subjects, plain)}`.trimEnd();
   return (SYMBOL_LISTS[rule]?.(bySymbol(findings).length) ?? words) + onDevices;
@@ -81,11 +89,14 @@ function causeBlocks(problem: Problem, display: Display): string[][] {
   const { causes, rule } = problem;
   const shown = display.verbose ? causes : causes.slice(0, LIMITS.causes);
   const context = { holders: problem.holders, devices: devicesOf(causes.flat()) };
-  const blocks = shown.map((group) => {
-    if (!(rule in SYMBOL_LISTS)) return messageLines(group, display);
+  const trails = shown.map(([first]) => searchLines(first, display));
+  const blocks = shown.map((group, index) => {
+    // The libraries that one file misses were nearly always looked for in the same places.
+    const trail = String(trails[index]) === String(trails[index + 1]) ? [] : (trails[index] ?? []);
+    if (!(rule in SYMBOL_LISTS)) return [...messageLines(group, display), ...trail];
     const limit = causes.length > 1 ? LIMITS.symbolsAmongCauses : LIMITS.symbols;
     const symbols = display.some(bySymbol(group), limit, (same) => symbolLines(same, context, display));
-    return [...sentences(adviceOf(group[0]), display), ...indent(symbols)];
+    return [...sentences(adviceOf(group[0]), display), ...packageLines(group[0]), ...indent(symbols)];
   });
   const rest = causes.slice(shown.length);
   if (rest.length === 0) return blocks;
@@ -97,19 +108,28 @@ function adviceOf({ advice, rule }: Finding): string {
   return advice ?? RULES[rule].remedy;
 }
 
+function packageLines({ providers: [best] }: Finding): string[] {
+  return best?.package ? [`That library comes with the Debian package ${plain(best.package)}.`] : [];
+}
+
 /** One to a line: that reads well at any width, and never splits a name that someone will search for. */
 function sentences(text: string, display: Display): string[] {
   return display.prose(text).split(/(?<=[^\s.]\.) (?=[A-Z])/);
 }
 
+/** A message may start with a name, whose case has to stay. */
+function asSentence(message: string): string {
+  const text = message.replace(/^(?:the|its|nothing) /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+  return /[.?]$/.test(text) ? text : `${text}.`;
+}
+
 function messageLines(findings: Group, display: Display): string[] {
   // The heading has said as much.
   const telling = findings.filter(({ message, library }) => message !== `${library} is not found`);
-  const messages = unique(telling.map(({ message }) => (/[.?]$/.test(message) ? message : `${message}.`)));
+  const messages = unique(telling.map(({ message }) => asSentence(message)));
   return [
     ...display.some(messages, LIMITS.messages, (message) => sentences(message, display)),
     ...sentences(adviceOf(findings[0]), display),
-    ...searchLines(findings[0], display),
   ];
 }
 

@@ -66,10 +66,10 @@ function onlyOn(findings: Group, context: Context): string {
   return devices.length < context.devices.length ? `on ${plain(devices.join(', '))}` : '';
 }
 
-/** Where the very name is defined, unless the advice has told. */
-function definedIn({ symbol, nearMisses, advice }: Finding, display: Display): string {
+/** Where the very name is defined, unless the advice has told. It tells of the best provider, but not of all. */
+function definedIn({ symbol, nearMisses, providers, advice }: Finding, display: Display): string {
   const isNews = ({ path, member }: NearMiss): boolean => member !== null || !advice?.includes(basename(path));
   const misses = nearMisses.filter((miss) => symbol !== null && isSame(miss.symbol, symbol) && isNews(miss));
-  const places = unique(misses.map((miss) => display.place(miss)));
+  const places = unique([...(display.verbose ? providers : []), ...misses].map((place) => display.place(place)));
   return places.length === 0 ? '' : `defined in ${display.list(places, String, 1)}`;
 }

@@ -67,7 +67,9 @@ it.each(Array.from({ length: PROJECTS }, (_, seed) => seed))(
         path,
       ).toEqual({
         // Tracing loads a file without a soname a second time where it needs itself, which dlopen does not.
-loaded: captured(/=> (\/\S+)/g).map((found) => box.path(found)).filter((found) => found !== path),
+        loaded: captured(/=> (\/\S+)/g)
+          .map((found) => box.path(found))
+          .filter((found) => found !== path),
         missing: captured(/(\S+) => not found/g).sort(),
         undefined: captured(/undefined symbol: (\w+)/g).sort(),
       });

@@ -79,6 +79,22 @@ describe('root causes', () => {
     `);
   });
 
+  test('libraries that were looked for in the same places share the trail', () => {
+    const findings = times(6, (n) => {
+      const [library, searched] = [`lib${n}.so`, [{ rule: 'default', path: `/lib/lib${n}.so`, outcome: 'not there' }]];
+      return finding('missing-library', '/src/app', `${library} is not found`, { library, searched });
+    });
+    expect(headings(text({ findings }))).toEqual([expect.stringContaining('lib4.so and lib5.so are missing')]);
+    expect(text({ findings }).match(/Looked in/g)).toHaveLength(1);
+  });
+
+  test("a provider's package is named, and with --verbose its member", () => {
+    const providers = [{ path: '/usr/lib/libz.a', member: 'crc.o', target: null, package: 'zlib1g-dev' }];
+    const findings = [undefinedSymbol('/src/a.so', 'crc', { providers })];
+    expect(text({ findings })).toContain('package zlib1g-dev');
+    expect(text({ findings }, { verbose: true })).toContain('crc  defined in /usr/lib/libz.a(crc.o)');
+  });
+
   test('a missing version has its symbols', () => {
     const findings = [
       finding('missing-version', '/src/app', 'librt.so lacks version RT_2', { library: 'librt.so', subject: 'RT_2' }),

@@ -4,8 +4,7 @@ import { adviceOnIdiom } from './idioms';
 
 export const missingDefinition: Detector = (evidence) => {
   const { outline, wanted } = evidence;
-  const isInstance = (it: Kin): boolean =>
-    isTemplate(it.outline) && it.outline.path.join() === outline.path.join();
+  const isInstance = (it: Kin): boolean => isTemplate(it.outline) && it.outline.path.join() === outline.path.join();
   const instances = isTemplate(outline) ? linkableNamesakes(evidence).filter(isInstance) : [];
   const members = isClassMember(evidence) ? classmates(evidence) : [];
   const [first] = [...instances, ...members];

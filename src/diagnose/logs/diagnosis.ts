@@ -7,6 +7,7 @@ import { isLinked, isRefusal } from '../../native/types';
 import type { Run } from '../../run';
 import { groupBy, unique } from '../../support/collections';
 import { adviseOnMissingLibraries, catalogOf, diagnose, type Diagnosis } from '..';
+import { withCxxRuntime } from './cxx-runtime';
 import { fileFindings } from './file-findings';
 import { Locator } from './locator';
 import { isSharedLibrary } from './places';
@@ -30,7 +31,7 @@ export async function diagnoseLog(run: Run, log: Log, path: string): Promise<Dia
   const deviceLinks = unresolved.flatMap(({ artifact, symbols }) =>
     missingDeviceLink(artifact, tracesOfMarks(symbols)),
   );
-  const { findings, fixes } = await diagnose(run, unresolved.flatMap(withoutDeviceMarks));
+  const { findings, fixes } = await diagnose(run, await withCxxRuntime(run, unresolved.flatMap(withoutDeviceMarks)));
   const others = fileFindings(run, faults, locator, loads.findings);
   adviseOnMissingLibraries(run, others);
 

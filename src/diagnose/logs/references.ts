@@ -13,6 +13,9 @@ import type { Fault, UndefinedSymbol } from './types';
 export type Lack = Fault & { complaint: UndefinedSymbol };
 type Lacks = [Lack, ...Lack[]];
 
+const NOT_HERE =
+  'The file on this machine does not lack it. Either the log is older than the file, or that run loaded other copies of its libraries: name their directories with --library-path.';
+
 export function isLack(fault: Fault): fault is Lack {
   return fault.complaint.kind === 'undefined';
 }
@@ -26,6 +29,7 @@ function textOf({ demangled, version }: SymbolName): string {
 export class References {
   private readonly nameOf: (symbol: { name: string; version: string | null }) => SymbolName;
   private readonly modelled: Map<string, Unresolved>;
+  private readonly leftToHosts: Set<string>;
   private readonly missingLibraries = new Map<string, string>();
 
   constructor(
@@ -36,6 +40,8 @@ export class References {
   ) {
     const own = loads.unresolved.filter(({ artifact, holder }) => artifact === holder);
     this.modelled = new Map(own.map((unresolved) => [unresolved.holder, unresolved]));
+    const notes = loads.findings.filter(({ rule }) => rule === 'host-provided');
+    this.leftToHosts = new Set(notes.map(({ artifact, symbol }) => `${artifact}\0${symbol?.name}`));
     const symbols = [...faults.filter(isLack).map(({ complaint }) => complaint), ...own.flatMap((it) => it.symbols)];
     const nameOf = symbolNames(
       run.session,
@@ -90,9 +96,17 @@ export class References {
       version: complaint.version,
       hidden: complaint.hidden,
       referencedBy: uniqueBy(references, (reference) => `${reference.path}\0${reference.member}`),
-      known: this.statedCause(path, lacks[0]) ?? shadowed,
-      fallbackAdvice: here?.fallbackAdvice,
+      known: this.statedCause(path, lacks[0]) ?? shadowed ?? this.hostCause(path, name),
+      fallbackAdvice: here === undefined && this.loads.closures.has(path) ? NOT_HERE : here?.fallbackAdvice,
     };
+  }
+
+  /** Linking the interpreter's library would be the wrong fix for a plugin. */
+  private hostCause(path: string, name: string): KnownCause | undefined {
+    if (!this.leftToHosts.has(`${path}\0${name}`)) return undefined;
+    const advice =
+      'It belongs to the program or the sanitizer runtime that has to be loaded first. The file was loaded or linked without that, or built for another version of it.';
+    return { cause: 'unknown', advice };
   }
 
   /** The cause that the log itself gives. */

@@ -35,7 +35,9 @@ const LOOSE_OBJECT = 'build/its build/CMakeFiles/objects.dir/__/front.c.o';
 
 describe.each(GENERATORS)('a tree for %s', (generator) => {
   const box = new Sandbox();
-  beforeAll(() => void cmakeTree(PROJECT, { files: FILES, generator, box }).sh(`cp '${CODEC_OBJECT}' '${DROPPED_OBJECT}'`));
+  beforeAll(
+    () => void cmakeTree(PROJECT, { files: FILES, generator, box }).sh(`cp '${CODEC_OBJECT}' '${DROPPED_OBJECT}'`),
+  );
   afterAll(() => box.remove());
 
   it('names targets whatever their outputs are called', () => {
