@@ -43,5 +43,8 @@ function writeCodeCache() {
     const { script } = require('./bin/linkcheck.js');
     process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(CODE_CACHE)}, script.createCachedData()));`;
   for (const args of [['dist/linkcheck.node'], ['--json', 'dist']])
-    spawnSync(process.execPath, ['-e', saveOnExit, 'linkcheck', '--no-config', ...args], { cwd: root, stdio: 'ignore' });
+    spawnSync(process.execPath, ['-e', saveOnExit, 'linkcheck', '--no-config', ...args], {
+      cwd: root,
+      stdio: 'ignore',
+    });
 }

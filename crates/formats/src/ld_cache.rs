@@ -3,7 +3,7 @@
 //! After a 48-byte header come 24-byte entries: flags, then the offsets of a name and a path. Before glibc 2.32 an
 //! older table, of 12-byte entries, stands in front.
 
-use crate::{Error, Result, bytes, text};
+use crate::{Error, Result, bytes, names::NameBudget, text};
 
 const MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
 const OLD_MAGIC: &[u8] = b"ld.so-1.7.0";
@@ -29,9 +29,11 @@ pub fn entries(cache: &[u8]) -> Result<Vec<(String, String)>> {
         let rest = table.get(bytes::u32_at(record, field)? as usize..)?;
         bytes::c_string_at(rest.get(..MAX_PATH).unwrap_or(rest), 0).map(text::from_bytes)
     };
-    Ok(records
+    let mut budget = NameBudget::for_table(table);
+    records
         .chunks_exact(24)
         .filter(|record| bytes::u32_at(record, 0) == Some(X86_64_LIBC6))
         .filter_map(|record| Some((string(record, 4)?, string(record, 8)?)))
-        .collect())
+        .map(|(name, path)| budget.spend(name.len() + path.len()).map(|()| (name, path)))
+        .collect()
 }

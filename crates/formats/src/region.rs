@@ -3,6 +3,8 @@ use std::{borrow::Cow, fs::File, os::unix::fs::FileExt};
 
 /// The most that one read may hold in memory. The largest real tables are a tenth of this.
 const MAX_READ: u64 = 1 << 30;
+/// A sparse file holds any number of zeros at no cost, so its length alone bounds nothing. No real table has so many.
+pub const MAX_ZEROS: usize = 16 << 20;
 
 /// A bounded run of bytes in a file or in memory.
 ///
@@ -42,6 +44,9 @@ impl<'a> Region<'a> {
             Self::File { len, .. } if len > MAX_READ => {
                 Err(Error::limit_exceeded(format!("{what} is larger than 1 GiB")))
             }
+            Self::File { file, start, len } if len > MAX_ZEROS as u64 => {
+                read_unless_blank(file, start, len as usize, what).map(Cow::Owned)
+            }
             Self::File { file, start, len } => {
                 let mut bytes = vec![0; len as usize];
                 file.read_exact_at(&mut bytes, start)?;
@@ -59,4 +64,20 @@ impl<'a> Region<'a> {
         let offset = offset.min(self.len());
         self.read(offset, len.min(self.len() - offset), "a header")
     }
+}
+
+/// Reads piece by piece, and stops once most of what it has seen is zeros. The rest of the buffer never takes a page.
+fn read_unless_blank(file: &File, start: u64, len: usize, what: &str) -> Result<Vec<u8>> {
+    const PAGE: [u8; 4096] = [0; 4096];
+    let mut bytes = vec![0; len];
+    let (mut done, mut zeros) = (0, 0);
+    for piece in bytes.chunks_mut(1 << 20) {
+        file.read_exact_at(piece, start + done as u64)?;
+        done += piece.len();
+        zeros += PAGE.len() * piece.chunks(PAGE.len()).filter(|&page| page == PAGE).count();
+        if zeros > MAX_ZEROS.max(done / 2) {
+            return Err(Error::limit_exceeded(format!("{what} holds more than 16 MiB of zeros, and little else")));
+        }
+    }
+    Ok(bytes)
 }

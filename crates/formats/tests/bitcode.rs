@@ -1,13 +1,11 @@
 //! The bitcode reader against llvm-nm, on files that clang and the LLVM tools write.
 #![cfg(test)]
 
-mod llvm;
-
 use linkcheck_formats::{
     ErrorCode, Region,
     bitcode::{self, State, Symbol},
 };
-use llvm::{mutations, run};
+use linkcheck_testing::run;
 use std::collections::BTreeSet;
 
 const SOURCE: &str = r#"
@@ -126,11 +124,4 @@ fn a_cut_file_is_an_error() {
     for len in 4..file.len() {
         assert_eq!(bitcode::read(Region::Memory(&file[..len])).unwrap_err().code, ErrorCode::Truncated, "at {len}");
     }
-}
-
-#[test]
-fn damage_never_panics() {
-    let file = compile("-flto");
-    let refused = mutations(&file, 3000).filter(|file| bitcode::read(Region::Memory(file)).is_err());
-    assert!(refused.count() > 100);
 }

@@ -1,14 +1,12 @@
 //! The offload containers, on real compilers' objects and on variants that clang's own bundler accepts.
 #![cfg(test)]
 
-mod llvm;
-
 use linkcheck_formats::{
     ErrorCode, Region, Result,
     elf::{Header, Sections},
     offload::{self, Binding, Depth, DeviceCode},
 };
-use llvm::{mutations, run};
+use linkcheck_testing::run;
 use std::io::Write;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/offload");
@@ -193,15 +191,5 @@ fn a_cut_container_is_an_error() {
             let error = read(&object_with(name, &content[..len])).unwrap_err();
             assert_eq!(error.code, ErrorCode::Truncated, "{name} at {len}: {error}");
         }
-    }
-}
-
-#[test]
-fn damage_never_panics() {
-    let names = ["clang15-kernel", "clang22-kernel", "clang22-compressed", "nvcc-provider", "nvcc-kernel-ptx"];
-    let built = [hip("provider", "--offload-arch=gfx942"), hip("provider", "--offload-arch=gfx942 -flto")];
-    for object in names.map(prebuilt).iter().chain(&built) {
-        let refused = mutations(object, 1000).filter(|file| offload::read(Region::Memory(file), Depth::All).is_err());
-        assert!(refused.count() > 0);
     }
 }

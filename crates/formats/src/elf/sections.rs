@@ -4,7 +4,7 @@
 //! into a table of their own.
 
 use super::Header;
-use crate::{Error, Region, Result, bytes};
+use crate::{Error, Region, Result, bytes, names::NameBudget};
 use object::{LittleEndian as LE, elf};
 use std::borrow::Cow;
 
@@ -61,8 +61,19 @@ impl<'a> Sections<'a> {
         sections.headers = file.read(offset, count.saturating_mul(ENTRY_SIZE), WHAT)?;
         if names_index != 0 {
             sections.names = sections.data(&sections.get(names_index)?)?;
+            sections.bound_names()?;
         }
         Ok(sections)
+    }
+
+    /// Each pass over the sections scans their names, which must not cost the square of the file's size.
+    fn bound_names(&self) -> Result<()> {
+        let mut budget = NameBudget::for_table(&self.names);
+        self.raw().iter().try_for_each(|raw| {
+            let rest = self.names.get(raw.sh_name.get(LE) as usize..).unwrap_or_default();
+            // Any number of sections may share a short name, such as `.text`.
+            budget.spend(memchr::memchr(0, rest).unwrap_or(rest.len()).saturating_sub(ENTRY_SIZE as usize))
+        })
     }
 
     /// The table of section names.

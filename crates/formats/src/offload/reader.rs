@@ -1,5 +1,5 @@
 use super::{Depth, Image, Toolchain, expand::Budget};
-use crate::{Error, Region, Result};
+use crate::{Error, Region, Result, region::MAX_ZEROS};
 
 /// The state that all containers of one host file share.
 pub struct Reader {
@@ -43,8 +43,12 @@ pub fn for_each_container(section: Region<'_>, mut visit: impl FnMut(Region<'_>)
     Ok(())
 }
 
-fn skip_zeros(section: Region<'_>, mut offset: u64) -> Result<u64> {
+fn skip_zeros(section: Region<'_>, start: u64) -> Result<u64> {
+    let mut offset = start;
     while offset < section.len() {
+        if offset - start > MAX_ZEROS as u64 {
+            return Err(Error::limit_exceeded("the device code is padded with more than 16 MiB of zeros"));
+        }
         let bytes = section.peek(offset, 4096)?;
         match bytes.iter().position(|&byte| byte != 0) {
             Some(index) => return Ok(offset + index as u64),

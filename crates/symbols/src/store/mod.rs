@@ -40,7 +40,7 @@ type Slot = Arc<OnceLock<Result<Arc<Binary>>>>;
 
 #[derive(Default)]
 pub struct Store {
-    by_inode: Mutex<FxHashMap<(u64, u64), Slot>>,
+    by_stamp: Mutex<FxHashMap<source::Stamp, Slot>>,
     by_id: Mutex<Vec<Arc<Binary>>>,
 }
 
@@ -52,7 +52,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Store {
     pub fn open(&self, path: &Path, depth: Depth) -> Result<Arc<Binary>> {
         let source = Source::find(path)?;
-        let slot = Arc::clone(lock(&self.by_inode).entry(source.inode()).or_default());
+        let slot = Arc::clone(lock(&self.by_stamp).entry(source.stamp()).or_default());
         let binary = slot.get_or_init(|| Binary::read(source, depth).map(|binary| self.register(binary))).clone()?;
         binary.deepen(depth)?;
         Ok(binary)

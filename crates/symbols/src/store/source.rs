@@ -7,8 +7,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
+/// Tells files apart. The inode alone does not: a build deletes one file, and the next that it writes gets the number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Stamp {
     inode: (u64, u64),
     size: u64,
     modified: (i64, i64),
@@ -59,8 +60,8 @@ impl Source {
         &self.path
     }
 
-    pub fn inode(&self) -> (u64, u64) {
-        self.stamp.inode
+    pub(super) fn stamp(&self) -> Stamp {
+        self.stamp
     }
 
     pub fn size(&self) -> u64 {

@@ -1,11 +1,11 @@
 //! Names that are made to exhaust time, memory or stack, and real ones that are damaged.
 
-use std::ops::Range;
 use std::thread;
 
 use linkcheck_symbols::names::{
     MAX_DEPTH, MAX_EXPANSION, MAX_MANGLED_LENGTH, comparable, demangle, outline, spelled_identifiers,
 };
+use linkcheck_testing::Random;
 
 use crate::corpus::{FROM_CLANG, FROM_GCC, FROM_RUSTC};
 
@@ -139,11 +139,11 @@ fn long_runs_of_punctuation_in_a_log_are_read_to_the_end() {
 #[test]
 fn damaged_names_give_none_or_bounded_text() {
     on_a_small_stack(|| {
-        let mut random = Random(0x5eed);
+        let mut random = Random::default();
         let mut demangled = 0;
         for name in [&FROM_GCC, &FROM_CLANG, &FROM_RUSTC].into_iter().flat_map(|names| names.iter()) {
             for _ in 0..MUTATIONS_PER_NAME {
-                let Some(text) = demangle(&random.damage(name.mangled.as_bytes())) else { continue };
+                let Some(text) = demangle(&random.splice(name.mangled.as_bytes())) else { continue };
                 assert!(text.len() <= MAX_EXPANSION);
                 assert_consistent(&text);
                 demangled += 1;
@@ -157,7 +157,7 @@ fn damaged_names_give_none_or_bounded_text() {
 #[test]
 fn any_part_of_a_name_may_repeat() {
     on_a_small_stack(|| {
-        let mut random = Random(0x5eed);
+        let mut random = Random::default();
         for name in FROM_CLANG.iter().map(|it| it.mangled.as_bytes()).filter(|it| it.starts_with(b"_ZN4acme")) {
             for _ in 0..MUTATIONS_PER_NAME {
                 let part = random.span(name, 12);
@@ -170,10 +170,10 @@ fn any_part_of_a_name_may_repeat() {
 
 #[test]
 fn damaged_text_still_has_an_outline() {
-    let mut random = Random(0x5eed);
+    let mut random = Random::default();
     for text in FROM_CLANG.iter().flat_map(|name| [&name.bfd, &name.llvm]) {
         for _ in 0..MUTATIONS_PER_NAME / 4 {
-            assert_consistent(&String::from_utf8_lossy(&random.damage(text.as_bytes())));
+            assert_consistent(&String::from_utf8_lossy(&random.splice(text.as_bytes())));
         }
     }
 }
@@ -183,27 +183,4 @@ fn assert_consistent(text: &str) {
     let parts = [&outline.path[..], &spelled_identifiers(&outline), outline.parameters.as_slice()].concat();
     assert!(!outline.path.is_empty() && parts.iter().all(|part| text.contains(part)), "{text}");
     assert_eq!(comparable(text), comparable(&format!(" {text} ")));
-}
-
-/// A linear congruential generator: the same damage on every run.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.0 >> 33) as usize % limit
-    }
-
-    fn span(&mut self, name: &[u8], longest: usize) -> Range<usize> {
-        let start = self.below(name.len());
-        start..name.len().min(start + self.below(longest + 1))
-    }
-
-    /// Replaces a few bytes by none, by any byte, or by some from elsewhere in the name.
-    fn damage(&mut self, name: &[u8]) -> Vec<u8> {
-        let (target, source) = (self.span(name, 4), self.span(name, 4));
-        let any_byte = [self.below(256) as u8];
-        let replacement = [&[], &any_byte[..], &name[source]][self.below(3)];
-        [&name[..target.start], replacement, &name[target.end..]].concat()
-    }
 }

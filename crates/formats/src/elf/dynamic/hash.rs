@@ -93,6 +93,9 @@ impl HashTable {
             return Err(Error::malformed("the symbol hash table has a cyclic chain"));
         }
         drop(visits);
+        if table.buckets.iter().any(|&first| table.linked_list(first).nth(MAX_CHAIN).is_some()) {
+            return Err(Error::limit_exceeded("the symbol hash table has a chain of more than 65,536 symbols"));
+        }
         Ok(table)
     }
 

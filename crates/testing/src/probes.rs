@@ -1,0 +1,103 @@
+//! One probe for each reader. A probe asks all that linkcheck asks of such a file, and panics if an answer breaks what
+//! callers rely on. The mutation tests and the fuzzers run the same probes, so a fuzzer's find replays in a test.
+
+use crate::peak_memory;
+use linkcheck_formats::{
+    ErrorCode, Format, Region, Result,
+    archive::{self, Data, Index},
+    bitcode,
+    elf::{Dynamic, HashTable, Header, Image, Key, Sections},
+    ld_cache,
+    offload::{self, Depth},
+    relocatable::{Graph, Object, Target, VersionedName},
+};
+use object::elf::{DT_NEEDED, DT_RUNPATH, DT_SONAME};
+
+pub type Probe = fn(Region<'_>) -> Result<()>;
+
+/// Room for the tables of fixed size, and for the names that any string table may stand for.
+const BASE_MEMORY: usize = 8 << 20;
+const MEMORY_PER_BYTE: usize = 256;
+
+/// Runs a probe. Whatever the bytes, its memory is in proportion to them, and it does not blame itself.
+pub fn examine(probe: Probe, bytes: &[u8]) -> Result<()> {
+    let (result, peak) = peak_memory(|| probe(Region::Memory(bytes)));
+    assert!(peak <= BASE_MEMORY + MEMORY_PER_BYTE * bytes.len(), "{} bytes took {peak} of memory", bytes.len());
+    assert!(!result.as_ref().is_err_and(|error| error.code == ErrorCode::Internal || error.message.is_empty()));
+    result
+}
+
+pub fn linked(file: Region<'_>) -> Result<()> {
+    Format::of(file)?;
+    let header = Header::read(file)?;
+    let image = Image::read(file, header)?;
+    let private = Sections::read(file, &header).and_then(|sections| Object::from_symbol_table(&sections));
+    let dynamic = Dynamic::read(file, &image)?;
+    let table = HashTable::read(file, &image)?;
+
+    let names = dynamic.exports().map(|it| it.name).chain(dynamic.undefined().map(|(name, ..)| name));
+    for key in names.map(Key::new).chain(dynamic.references().map(|it| it.key)) {
+        let found = dynamic.lookup(&key).count();
+        assert!(found <= dynamic.symbol_count(), "a lookup goes round in a circle");
+        assert!(found == 0 || dynamic.may_export(&key) && table.has_candidate(&key), "a filter hides a definition");
+    }
+    let versions = dynamic.defined_versions().chain(dynamic.version_needs().flat_map(|it| [it.library, it.name]));
+    let tags = dynamic.tag_strings(&image, &[DT_NEEDED, DT_SONAME, DT_RUNPATH])?;
+    assert!(versions.chain(tags.into_iter().map(|(_, text)| text)).all(|text| !text.contains(&0)));
+    private.map(drop)
+}
+
+pub fn object(file: Region<'_>) -> Result<()> {
+    let graph = Graph::read(file);
+    let object = Object::read(file)?;
+    for name in object.symbols.iter().map(|symbol| object.name(symbol)) {
+        assert!(name.starts_with(VersionedName::parse(name).name));
+    }
+    let graph = graph?;
+    for (section, node) in (0..).zip(&graph.nodes) {
+        assert!(node.group.is_none_or(|group| group < graph.groups.len()));
+        for edge in &node.edges {
+            assert!(!matches!(edge.target, Target::Symbol(symbol) if symbol >= object.symbols.len()));
+            assert!(graph.symbol_at(section, edge.offset).is_none_or(|symbol| symbol < object.symbols.len()));
+        }
+    }
+    Ok(())
+}
+
+pub fn archive(file: Region<'_>) -> Result<()> {
+    Format::of(file)?;
+    let index = Index::read(file);
+    let members = archive::members(file)?;
+    assert!(members.is_sorted_by(|a, b| a.position < b.position), "members are searched by position");
+    for member in &members {
+        if let Data::Inside { offset, size } = member.data {
+            assert!(file.slice(offset, size, "").is_ok_and(|data| data.len() == size));
+            assert!(archive::data_at(file, member.position).is_ok_and(|data| data.len() >= size));
+        }
+    }
+    let index = index?;
+    index.iter().flat_map(Index::entries).try_for_each(|(name, position)| {
+        assert!(!name.contains(&0));
+        file.slice(position, 1, "a member that the index cites").map(drop)
+    })
+}
+
+pub fn bitcode(file: Region<'_>) -> Result<()> {
+    let constants = bitcode::section_constants(file, |_| true);
+    Object::read(file)?;
+    constants.map(drop)
+}
+
+pub fn offload(file: Region<'_>) -> Result<()> {
+    let listed = offload::read(file, Depth::Relocatable)?;
+    let read = offload::read(file, Depth::All)?;
+    let archs = |code: offload::DeviceCode| code.images.into_iter().map(|image| image.arch).collect::<Vec<_>>();
+    assert_eq!(archs(listed), archs(read), "the images depend on the depth");
+    Ok(())
+}
+
+pub fn ld_cache(file: Region<'_>) -> Result<()> {
+    let entries = ld_cache::entries(&file.read_all("the cache")?)?;
+    assert!(entries.iter().all(|(name, path)| !name.contains('\0') && !path.contains('\0')));
+    Ok(())
+}
