@@ -3,7 +3,6 @@ import { libraryDirectories } from '../linker/directories';
 import { isRefusal, type FileId } from '../native/types';
 import { perRun, type Run } from '../run';
 import { groupBy, memo, unique } from '../support/collections';
-import { isWithin } from '../support/paths';
 
 /** A file that may define something. */
 export interface Candidate {
@@ -32,14 +31,17 @@ export class Catalog {
   private readonly trees = new Set<string>();
   private readonly directories = new Set<string>();
   private readonly listings = new Map<string, string[]>();
-  private readonly systemRoots: string[];
+  private readonly systemNames = new Map<string, Set<string>>();
+  private readonly systemPrefixes: string[];
   private readonly systemDirectories: string[];
-  private opened: Promise<Candidate[]> | null = null;
+  /** What follows from the places, until one is added. */
+  private known: { paths?: string[]; byName?: Map<string, string[]>; candidates?: Promise<Candidate[]> } = {};
 
   constructor(private readonly run: Run) {
     const { search, buildDir } = run.settings;
     this.systemDirectories = libraryDirectories(run);
-    this.systemRoots = [...SYSTEM_ROOTS.map((path) => run.files.root.locate(path)), ...this.systemDirectories];
+    const roots = [...SYSTEM_ROOTS.map((path) => run.files.root.locate(path)), ...this.systemDirectories];
+    this.systemPrefixes = unique(roots).map((root) => `${root}/`);
     search.forEach((directory) => this.addTree(directory));
     if (buildDir !== null) this.addBuildTree(buildDir);
   }
@@ -62,12 +64,12 @@ export class Catalog {
   }
 
   isSystem(path: string): boolean {
-    return this.systemRoots.some((root) => isWithin(path, root));
+    return this.systemPrefixes.some((prefix) => path.startsWith(prefix));
   }
 
   /** Every path, links included, by the last part of it. */
   pathsByName(): Map<string, string[]> {
-    return groupBy(this.paths(), (path) => basename(path));
+    return (this.known.byName ??= groupBy(this.paths(), (path) => path.slice(path.lastIndexOf('/') + 1)));
   }
 
   /** The `-l` name by which a linker finds this system library, if there is one. */
@@ -75,26 +77,26 @@ export class Catalog {
     const [, name, extension] = /^lib(.+?)\.(a|so)(?:\.[\d.]+)?$/.exec(basename(path)) ?? [];
     if (name === undefined || !this.systemDirectories.includes(dirname(path))) return null;
     const spellings = this.systemDirectories.flatMap((it) => [`${it}/lib${name}.so`, `${it}/lib${name}.a`]);
-    const first = spellings.find((it) => this.list(dirname(it), false).includes(it));
+    const first = spellings.find((it) => this.isListed(it));
     if (first === undefined || !first.endsWith(`.${extension}`)) return null;
     // A file that is no binary is a linker script, such as `libm.so`.
-    const [found, meant] = [this.run.files.open(first), this.run.files.open(path)];
+    const [found, meant] = [this.run.files.handle(first), this.run.files.handle(path)];
     return found === meant || (isRefusal(found) && found.code === 'not-a-binary') ? name : null;
   }
 
   /** Whether the system has this archive as a shared library too. */
   hasSharedTwin(archive: string): boolean {
     const twin = basename(archive).replace(/(?:-[\d.]+)?\.a$/, '.so');
-    return [dirname(archive), ...this.systemDirectories].some((it) => this.list(it, false).includes(`${it}/${twin}`));
+    return [dirname(archive), ...this.systemDirectories].some((it) => this.isListed(`${it}/${twin}`));
   }
 
   /** Each file once: the project's first, then the compiler's and the system's. */
   candidates(): Promise<Candidate[]> {
-    return (this.opened ??= this.open());
+    return (this.known.candidates ??= this.open());
   }
 
   private add(places: Set<string>, place: string): void {
-    if (!places.has(place)) this.opened = null;
+    if (!places.has(place)) this.known = {};
     places.add(place);
   }
 
@@ -106,23 +108,36 @@ export class Catalog {
 
   private async open(): Promise<Candidate[]> {
     const paths = this.paths();
-    const handles = await this.run.files.handles(paths, 'headers');
+    const handles = await this.run.files.handles(paths);
     const byId = new Map<FileId, Candidate>();
     handles.forEach((id, position) => {
       if (isRefusal(id)) return;
       const path = paths[position] as string;
-      const known = memo(byId, id, () => ({ id, path, position, isSystem: this.isSystem(path) }));
+      const known = byId.get(id);
+      if (!known) byId.set(id, { id, path, position, isSystem: this.isSystem(path) });
       // The name without a version is the one to link a system library by.
-      if (known.isSystem && !known.path.endsWith('.so') && path.endsWith('.so') && this.linkName(path) !== null)
+      else if (known.isSystem && path.endsWith('.so') && !known.path.endsWith('.so') && this.isLinkable(path))
         Object.assign(known, { path, position });
     });
     return [...byId.values()];
   }
 
+  private isLinkable(path: string): boolean {
+    return path.includes('/lib', path.lastIndexOf('/')) && this.systemDirectories.includes(dirname(path));
+  }
+
   private paths(): string[] {
-    const flat = [...this.directories, ...this.systemDirectories];
-    const lists = [...[...this.trees].map((it) => this.list(it, true)), ...flat.map((it) => this.list(it, false))];
-    return unique(lists.flat()).filter((path) => !this.run.settings.isExcluded(path));
+    if (this.known.paths) return this.known.paths;
+    const paths = new Set<string>();
+    for (const tree of this.trees) for (const path of this.list(tree, true)) paths.add(path);
+    for (const directory of [...this.directories, ...this.systemDirectories])
+      for (const path of this.list(directory, false)) paths.add(path);
+    return (this.known.paths = [...paths].filter((path) => !this.run.settings.isExcluded(path)));
+  }
+
+  private isListed(path: string): boolean {
+    const directory = dirname(path);
+    return memo(this.systemNames, directory, () => new Set(this.list(directory, false))).has(path);
   }
 
   /** Files come before links, so that a file goes by its own name. A path that is no directory stands for itself. */

@@ -75,17 +75,17 @@ async function explainAll(run: Run, cases: Case[]): Promise<Finding[]> {
   );
   const outlineOf = outlines(
     run.session,
-    cases.map(({ symbol }) => symbol.demangled),
+    cases.filter(({ wanted }) => !wanted.known).map(({ symbol }) => symbol.demangled),
   );
   const findings = new Map<string, Finding>();
   for (const [{ seeker }, own] of groupBy(cases, (it) => it.ranking)) {
     const stale = staleParts(run, seeker);
     for (const { wanted, symbol, choice } of own) {
-      const finding = memo(findings, [seeker.artifact, symbol.name, symbol.version].join('\0'), () => {
-        const kin = wanted.known || choice.usable.length > 0 ? [] : kinOf(seeker, symbol);
+      const finding = memo(findings, `${seeker.artifact}\0${symbol.name}\0${symbol.version ?? ''}`, () => {
+        if (wanted.known) return toFinding(run, seeker, symbol, wanted.known, choice);
+        const kin = choice.usable.length > 0 ? [] : kinOf(seeker, symbol);
         const outline = outlineOf(symbol.demangled);
-        const explanation =
-          wanted.known ?? explainSymbol({ targets: run.targets, seeker, wanted, symbol, outline, choice, kin });
+        const explanation = explainSymbol({ targets: run.targets, seeker, wanted, symbol, outline, choice, kin });
         return toFinding(run, seeker, symbol, explanation, choice);
       });
       append(finding.referencedBy, wanted.referencedBy);

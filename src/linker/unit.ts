@@ -47,7 +47,7 @@ export async function checkUnit(run: Run, unit: Unit): Promise<UnitResults> {
 /** Like `checkUnit` for each. What several units share is read once. */
 export async function checkUnits(run: Run, units: Unit[]): Promise<UnitResults[]> {
   const paths = units.flatMap(({ statics }) => statics.map(({ path }) => path));
-  await run.files.handles(unique(paths), 'members');
+  await run.files.read(unique(paths), 'members');
 
   const libc = systemLibc(run);
   const all = units.map((unit) => gather(run, { ...unit, statics: uniqueBy(unit.statics, ({ file }) => file) }, libc));

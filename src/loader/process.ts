@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { FileId } from '../native/types';
 import type { Search } from './search';
-import { isFound, type Found, type Loaded, type Need, type NotFound } from './types';
+import { isFound, type Found, type Loaded, type Need, type NotFound, type SearchPath } from './types';
 
 /** The files that the loader would map into one process. A file is loaded once, whoever asks for it. */
 export class Process {
@@ -40,7 +40,7 @@ export class Process {
     if (rules.interpreter && rules.namesInterpreter(name)) return this.add(rules.interpreter, name, requester);
     const known = this.byName.get(name);
     if (known) return known;
-    const outcome = this.search.find(name, requester.searchPath, requester.origin);
+    const outcome = this.search.find(name, this.searchPathFor(name, requester), requester.origin);
     return isFound(outcome) ? this.add(outcome, name, requester) : outcome;
   }
 
@@ -60,6 +60,13 @@ export class Process {
       if (filtees.length > 0) order.splice(position--, 0, ...filtees);
     }
     return order;
+  }
+
+  /** Whatever program loads a library has the C library already, so `-z nodefaultlib` cannot hide that. */
+  private searchPathFor(name: string, { searchPath }: Loaded): SearchPath {
+    if (!searchPath.noDefaultDirectories || name !== 'libc.so.6') return searchPath;
+    const [main] = this.byFile.values();
+    return main?.file.kind === 'executable' ? searchPath : { ...searchPath, noDefaultDirectories: false };
   }
 
   private needsOf(requester: Loaded): Need[] {

@@ -21,6 +21,7 @@ export interface Listing {
 
 /** The files of one run. Each is parsed once, and seen as it was when first opened. */
 export class Files {
+  private readonly handlesByPath = new Map<string, FileId | Refusal>();
   private readonly byPath = new Map<string, Binary | Refusal>();
   private readonly byId = new Map<FileId, Binary | Refusal>();
 
@@ -34,33 +35,49 @@ export class Files {
   }
 
   open(path: string): Binary | Refusal {
-    return memo(this.byPath, path, () => {
-      const [handle] = this.session.call<[FileId | Refusal]>('openFiles', [[this.root.follow(path)], 'tables']);
-      return isRefusal(handle) ? handle : this.describe(handle);
-    });
+    return this.byPath.get(path) ?? this.settle(path, this.openNow(path, 'tables'));
   }
 
   /** Like `open` for each path. */
   async openAll(paths: string[], depth: Exclude<Depth, 'headers'> = 'tables'): Promise<(Binary | Refusal)[]> {
-    const handles = await this.handles(paths, depth);
+    const handles = await this.read(paths, depth);
     this.fetch(unique(handles.filter((it): it is FileId => !isRefusal(it) && !this.byId.has(it))));
-    return handles.map((handle, index) =>
-      memo(this.byPath, paths[index] ?? '', () => (isRefusal(handle) ? handle : this.describe(handle))),
-    );
+    return paths.map((path, index) => this.byPath.get(path) ?? this.settle(path, handles[index] as FileId | Refusal));
   }
 
-  /** Opens files without bringing their facts into JavaScript, for a search that most of them will not answer. */
-  handles(paths: string[], depth: Depth): Promise<(FileId | Refusal)[]> {
-    return this.session.callForEach<FileId>(
-      'openFiles',
-      paths.map((path) => this.root.follow(path)),
-      depth,
-    );
+  /** Tells which file a path leads to, and reads no table of it. */
+  handle(path: string): FileId | Refusal {
+    return memo(this.handlesByPath, path, () => this.openNow(path, 'headers'));
+  }
+
+  /** Like `handle` for each path: for a search that most of the files will not answer. */
+  async handles(paths: string[]): Promise<(FileId | Refusal)[]> {
+    const fresh = paths.filter((path) => !this.handlesByPath.has(path));
+    const handles = await this.read(fresh, 'headers');
+    fresh.forEach((path, index) => this.handlesByPath.set(path, handles[index] as FileId | Refusal));
+    return paths.map((path) => this.handlesByPath.get(path) as FileId | Refusal);
+  }
+
+  /** Parses files into the native store, without bringing their facts into JavaScript. */
+  read(paths: string[], depth: Depth): Promise<(FileId | Refusal)[]> {
+    const followed = paths.map((path) => this.root.follow(path));
+    return this.session.callForEach<FileId>('openFiles', followed, depth);
   }
 
   describe(id: FileId): Binary | Refusal {
     if (!this.byId.has(id)) this.fetch([id]);
     return this.byId.get(id) as Binary | Refusal;
+  }
+
+  private openNow(path: string, depth: Depth): FileId | Refusal {
+    return this.session.call<[FileId | Refusal]>('openFiles', [[this.root.follow(path)], depth])[0];
+  }
+
+  private settle(path: string, handle: FileId | Refusal): Binary | Refusal {
+    const file = isRefusal(handle) ? handle : this.describe(handle);
+    this.handlesByPath.set(path, handle);
+    this.byPath.set(path, file);
+    return file;
   }
 
   private fetch(ids: FileId[]): void {

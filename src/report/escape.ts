@@ -30,9 +30,9 @@ export function joinLines(lines: readonly string[]): string {
   return lines.map((line) => `${line.replace(/^(\s*)::/, '$1\\x3a:')}\n`).join('');
 }
 
-/** JSON that is safe to print in a CI log, and that still parses to exactly `value`. */
-export function inertJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2).replace(ACTIVE_IN_JSON, (active) => `\\u${hex(active.charCodeAt(0), 4)}`)}\n`;
+/** JSON that is safe to print in a CI log, and that still parses to exactly the same value. */
+export function inertJson(json: string): string {
+  return `${json.replace(ACTIVE_IN_JSON, (active) => `\\u${hex(active.charCodeAt(0), 4)}`)}\n`;
 }
 
 /** At most `limit` UTF-16 units, with an ellipsis where some were cut. */

@@ -1,9 +1,9 @@
 import type { Format } from '../model/options';
 import type { Report } from '../model/report';
 import type { RenderOptions } from './display';
-import { inertJson } from './escape';
 import { renderGithub } from './github';
 import { renderGitlab } from './gitlab';
+import { renderJson } from './json';
 import { renderJunit } from './junit';
 import { renderMarkdown } from './markdown';
 import { renderSarif } from './sarif';
@@ -13,7 +13,7 @@ export type { RenderOptions };
 
 const RENDERERS: Record<Format, (report: Report, options: RenderOptions) => string> = {
   text: renderText,
-  json: inertJson,
+  json: renderJson,
   sarif: renderSarif,
   junit: renderJunit,
   github: renderGithub,

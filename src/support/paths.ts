@@ -61,7 +61,7 @@ export function readBytesOrNull(path: string): Buffer | null {
 }
 
 export function readTextOrNull(path: string): string | null {
-  return orNull(() => readBytesOrNull(path)?.toString());
+  return isFile(path) ? orNull(() => readFileSync(systemPath(path), 'utf8')) : null;
 }
 
 /** The sorted names in a directory; none if it cannot be read. */

@@ -9,6 +9,8 @@ import { plainNinja } from './ninja';
 
 /** The first that recognises a directory wins. */
 const BUILD_SYSTEMS: BuildSystem[] = [cmake, meson, bazel, plainNinja];
+/** Nobody builds in the system's own directories, so a sweep of them need not probe each for a tree. */
+const SYSTEM_FILE = /^(?:\/usr)?\/(?:lib(?:32|64|exec)?|s?bin)\//;
 
 /** A build tree, whose graph is read on first need. */
 export class Tree {
@@ -60,12 +62,15 @@ export class Trees {
   }
 
   treeOf(path: string): Tree | null {
-    const directory = dirname(path);
-    const tree = memo(this.byDirectory, directory, () => this.treeAround(realPath(directory)));
+    const tree = SYSTEM_FILE.test(path) ? null : this.treeOfDirectory(dirname(path));
     if (tree || this.known.size === 0) return tree;
     const real = realPath(path);
     const trees = [...this.known.values()];
     return trees.find((it) => isWithin(real, it.root)) ?? trees.find((it) => it.outsideOutputs().has(real)) ?? null;
+  }
+
+  private treeOfDirectory(directory: string): Tree | null {
+    return memo(this.byDirectory, directory, () => this.treeAround(realPath(directory)));
   }
 
   private treeAround(directory: string): Tree | null {

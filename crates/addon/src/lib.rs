@@ -11,3 +11,7 @@ pub mod names;
 pub mod runs;
 pub mod search;
 pub mod system;
+
+/// A run fills tens of megabytes once. mimalloc takes them in huge pages, which saves most of the page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -21,16 +21,15 @@ fn escape(bytes: &[u8], text: &mut String) {
 }
 
 pub fn from_bytes(bytes: &[u8]) -> String {
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.is_ascii()) {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
-        if chunk.valid().is_ascii() {
-            text.push_str(chunk.valid());
-        } else {
-            for character in chunk.valid().chars() {
-                match raw_byte(character) {
-                    Some(_) => escape(character.encode_utf8(&mut [0; 4]).as_bytes(), &mut text),
-                    None => text.push(character),
-                }
+        for character in chunk.valid().chars() {
+            match raw_byte(character) {
+                Some(_) => escape(character.encode_utf8(&mut [0; 4]).as_bytes(), &mut text),
+                None => text.push(character),
             }
         }
         escape(chunk.invalid(), &mut text);

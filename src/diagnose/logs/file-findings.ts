@@ -16,8 +16,7 @@ import type { Complaint, Fault } from './types';
 export function fileFindings(run: Run, faults: readonly Fault[], locator: Locator, modelled: Finding[]): Finding[] {
   const duplicated = faults.flatMap(({ complaint }) => (complaint.kind === 'duplicate' ? complaint.name : []));
   const nameOf = symbolNames(run.session, duplicated);
-  let byName: Map<string, string[]> | undefined;
-  const filesByName = (): Map<string, string[]> => (byName ??= catalogOf(run).pathsByName());
+  const filesByName = (): Map<string, string[]> => catalogOf(run).pathsByName();
 
   const toFinding = ({ complaint, place, step }: Fault): Finding | null => {
     const artifact = locator.artifact(place, step);

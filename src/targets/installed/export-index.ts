@@ -3,13 +3,13 @@
 //     IMPORTED_LOCATION_RELEASE "${_IMPORT_PREFIX}/lib/libcodec.a"
 // Every checked file is looked up here, so we search that text instead of parsing it.
 
-import { dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { memo, once } from '../../support/collections';
-import { namesIn, readTextOrNull, realPath } from '../../support/paths';
+import { namesIn, readTextOrNull, realPath, statOrNull } from '../../support/paths';
 
 /** Past this many, an index of the files' keys is quicker than searching each file every time. */
-const FEW_LOOKUPS = 16;
-const KEYS = /\/[^/".\n]+[."]/g;
+const FEW_LOOKUPS = 3;
+const KEYS = /\/[^/".;\n]+[."]/g;
 const OWNER = 'set_target_properties(';
 const IMPORT_PREFIX = '${_IMPORT_PREFIX}';
 
@@ -20,33 +20,48 @@ export interface Export {
 }
 
 interface LocationFile {
-  exportFile: string;
-  text: () => string;
+  directory: string;
+  exportName: string;
+  text: string;
 }
 
 export class ExportIndex {
-  private readonly files: LocationFile[];
+  private readonly files = new Map<string, LocationFile[]>();
   private lookups = 0;
 
-  constructor(directories: string[]) {
-    this.files = directories.flatMap(locationFilesIn);
-  }
+  constructor(private readonly directories: string[]) {}
 
   exportOf(path: string): Export | null {
     const key = keyOf(path);
-    for (const file of ++this.lookups > FEW_LOOKUPS ? (this.byKey().get(key) ?? []) : this.files) {
-      const target = targetIn(file, key, path);
-      if (target !== null) return { target, file: file.exportFile };
+    const directories = ++this.lookups > FEW_LOOKUPS ? this.byKey().get(key) : this.likeliestFirst(key);
+    if (!directories) return null;
+    for (const directory of directories) {
+      for (const file of this.filesIn(directory)) {
+        const target = targetIn(file, key, path);
+        if (target !== null) return { target, file: `${realPath(directory)}/${file.exportName}` };
+      }
     }
     return null;
   }
 
+  private filesIn(directory: string): LocationFile[] {
+    return memo(this.files, directory, () => locationFilesIn(directory));
+  }
+
+  /** A library is usually named after its package, which spares reading the others. */
+  private likeliestFirst(key: string): Set<string> {
+    const isNamed = (directory: string): boolean => key.toLowerCase().includes(basename(directory).toLowerCase());
+    return new Set([...this.directories.filter(isNamed), ...this.directories]);
+  }
+
   private readonly byKey = once(() => {
-    const files = new Map<string, LocationFile[]>();
-    for (const file of this.files) {
-      for (const key of new Set(file.text().match(KEYS))) memo(files, key, (): LocationFile[] => []).push(file);
+    const directories = new Map<string, string[]>();
+    for (const directory of this.directories) {
+      for (const key of new Set(this.filesIn(directory).flatMap(({ text }) => text.match(KEYS) ?? []))) {
+        memo(directories, key, (): string[] => []).push(directory);
+      }
     }
-    return files;
+    return directories;
   });
 }
 
@@ -57,35 +72,46 @@ function keyOf(path: string): string {
   return dot < 0 ? `${path.slice(start)}"` : path.slice(start, dot + 1);
 }
 
-function targetIn(file: LocationFile, key: string, path: string): string | null {
-  const text = file.text();
-  for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) {
-    const [property = '', value = ''] = text.slice(text.lastIndexOf('\n', at), text.indexOf('\n', at)).split('"');
-    if (!property.includes('IMPORTED_LOCATION') && !property.includes('IMPORTED_OBJECTS')) continue;
-    const locations = value.split(';').filter((location) => keyOf(location) === key);
-    if (!locations.some((location) => leadsTo(location, file.exportFile, realPath(path)))) continue;
-    const name = text.lastIndexOf(OWNER, at) + OWNER.length;
-    return text.slice(name, text.indexOf(' ', name));
+/** The files that the line around `at` gives its target, and where that line ends. */
+function locationsAt(text: string, at: number): { locations: string[]; end: number } {
+  const end = text.indexOf('\n', at) + 1 || text.length;
+  const parts = text.slice(text.lastIndexOf('\n', at) + 1, end).split('"');
+  const isLocation = parts[0]?.includes('IMPORTED_LOCATION') || parts[0]?.includes('IMPORTED_OBJECTS');
+  return { locations: (isLocation && parts[1]?.split(';')) || [], end };
+}
+
+function targetIn({ text, directory }: LocationFile, key: string, path: string): string | null {
+  for (let at = text.indexOf(key); at >= 0; ) {
+    const { locations, end } = locationsAt(text, at);
+    if (locations.some((location) => keyOf(location) === key && leadsTo(location, directory, path))) {
+      const name = text.lastIndexOf(OWNER, at) + OWNER.length;
+      return text.slice(name, text.indexOf(' ', name));
+    }
+    at = text.indexOf(key, end);
   }
   return null;
 }
 
 function locationFilesIn(directory: string): LocationFile[] {
-  const names = new Set(namesIn(directory));
-  return [...names].flatMap((name) => {
+  const names = namesIn(directory);
+  const present = new Set(names);
+  return names.flatMap((name) => {
     const exportName = `${name.slice(0, name.lastIndexOf('-'))}.cmake`;
-    if (!name.endsWith('.cmake') || !names.has(exportName)) return [];
-    const text = once(() => readTextOrNull(`${directory}/${name}`) ?? '');
-    return { exportFile: `${realPath(directory)}/${exportName}`, text };
+    if (!name.endsWith('.cmake') || !present.has(exportName)) return [];
+    return { directory, exportName, text: readTextOrNull(`${directory}/${name}`) ?? '' };
   });
 }
 
 /** The import prefix is one of the directories above the export file. */
-function leadsTo(location: string, exportFile: string, path: string): boolean {
-  if (!location.startsWith(IMPORT_PREFIX)) return realPath(location) === path;
-  for (let prefix = exportFile; prefix !== '/';) {
-    prefix = dirname(prefix);
-    if (realPath(join(prefix, location.slice(IMPORT_PREFIX.length))) === path) return true;
+function leadsTo(location: string, directory: string, path: string): boolean {
+  const wanted = statOrNull(path);
+  const isWanted = (candidate: string): boolean => {
+    const stats = statOrNull(candidate);
+    return stats !== null && stats.ino === wanted?.ino && stats.dev === wanted.dev;
+  };
+  if (!location.startsWith(IMPORT_PREFIX)) return isWanted(location);
+  for (let prefix = realPath(directory); prefix !== ''; prefix = prefix.slice(0, prefix.lastIndexOf('/'))) {
+    if (isWanted(prefix + location.slice(IMPORT_PREFIX.length))) return true;
   }
-  return false;
+  return isWanted(location.slice(IMPORT_PREFIX.length));
 }

@@ -7,23 +7,29 @@ import type { CMakeImport, Target } from '../types';
 import { PackageReading, locationsOf } from './cmake-package';
 import { componentFiles } from './components';
 import { ExportIndex, type Export } from './export-index';
-import { configFilesOf, isSystemPrefix, prefixOf, unusualPackageDirectories, usualPackageDirectories } from './layout';
+import { configFilesOf, isSystemPrefix, prefixOf, topDirectoryOf, unusualPackageDirectories, usualPackageDirectories } from './layout';
 import { modulesByLibrary } from './pkg-config';
 
 /** Names the libraries that installed packages import. It only reads their files, and runs none. */
 export class InstalledTargets {
   private readonly byDirectory = new Map<string, Prefix>();
+  private readonly roots = new Map<string, string>();
   private readonly prefixes = new Map<string, Prefix>();
 
   constructor(private readonly attempt: Attempt) {}
 
   targetOf(path: string): Target | null {
-    const directory = dirname(path);
-    const prefix = memo(this.byDirectory, directory, () => {
-      const root = prefixOf(realPath(directory));
-      return memo(this.prefixes, root, () => new Prefix(root, this.attempt));
-    });
+    const directory = path.slice(0, path.lastIndexOf('/')) || '/';
+    const prefix = this.byDirectory.get(directory) ?? this.prefixAt(directory);
     return prefix.targetOf(path);
+  }
+
+  private prefixAt(directory: string): Prefix {
+    const top = topDirectoryOf(directory);
+    const root = memo(this.roots, top, () => prefixOf(realPath(top)));
+    const prefix = memo(this.prefixes, root, () => new Prefix(root, this.attempt));
+    this.byDirectory.set(directory, prefix);
+    return prefix;
   }
 }
 

@@ -6,6 +6,7 @@ import { isDirectory, namesIn, realPath } from '../../support/paths';
 
 const MULTIARCH = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-linux-gnu`;
 const DATA_DIRECTORIES = [`lib/${MULTIARCH}`, 'lib64', 'lib', 'share'];
+const BINARY_DIRECTORY = /^(.*)\/(?:lib|lib32|lib64|libexec|bin)(?=\/|$)/;
 const CONFIG_FILE = /^(.+)(?:Config|-config)\.cmake$/;
 const PLAINLY_A_FILE = /\.(?:a|o|h|cmake|so[.\d]*)$/;
 
@@ -21,13 +22,18 @@ export function isSystemPrefix(prefix: string): boolean {
 
 /** The prefix that a directory of libraries or programs belongs to. */
 export function prefixOf(directory: string): string {
-  const match = /^(.*)\/(?:lib|lib32|lib64|libexec|bin)(?:\/|$)/.exec(directory);
+  const match = BINARY_DIRECTORY.exec(directory);
   return match ? match[1] || '/' : directory;
+}
+
+/** `<prefix>/lib` or its like, for a directory at or below it. */
+export function topDirectoryOf(directory: string): string {
+  return BINARY_DIRECTORY.exec(directory)?.[0] ?? directory;
 }
 
 /** `<prefix>/lib/cmake/<name>` and its like, where nearly all packages are. They are quick to list. */
 export function usualPackageDirectories(prefix: string): string[] {
-  return DATA_DIRECTORIES.flatMap((name) => subdirectories(join(prefix, name, 'cmake')));
+  return DATA_DIRECTORIES.flatMap((name) => subdirectories(`${prefix === '/' ? '' : prefix}/${name}/cmake`));
 }
 
 /** `<prefix>/cmake`, `<prefix>/share/<name>/cmake` and their like. */

@@ -99,7 +99,10 @@ pub fn members(file: Region<'_>) -> Result<Vec<Member>> {
             _ => {
                 let member = describe(file, &header, &long_names, thin)?;
                 stored = if thin { 0 } else { stored };
-                file.slice(header.data_offset, stored, &format!("member {}", String::from_utf8_lossy(&member.name)))?;
+                file.slice(header.data_offset, stored, "").map_err(|_| {
+                    let name = String::from_utf8_lossy(&member.name);
+                    Error::truncated(format!("the data ends before the end of member {name}"))
+                })?;
                 members.extend((!member.name.starts_with(b"__.SYMDEF")).then_some(member));
             }
         }

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 pub struct Input<'a> {
     pub contents: &'a Contents,
-    /// For a library that is searched, the members that the host link takes. None where all are linked.
+    /// The members whose references must be met; the rest only provide. None where that holds of all.
     pub taken: Option<&'a [String]>,
 }
 
@@ -72,15 +72,15 @@ pub fn link(inputs: &[Input<'_>], requested: &[String]) -> Result<Outcome> {
             Object { input, part, is_searched: taken.is_some(), is_root: taken.is_none() || is_taken }
         }));
     }
-    let codes = || objects.iter().map(|object| &object.part.code);
-    let roots: Vec<_> = codes().enumerate().zip(&objects).filter(|(_, it)| it.is_root).map(|(root, _)| root).collect();
+    let roots = objects.iter().enumerate().filter(|(_, object)| object.is_root);
+    let roots: Vec<_> = roots.map(|(number, object)| (number, &object.part.code)).collect();
     let damage =
         inputs.iter().enumerate().filter_map(|(input, it)| Some((input, it.contents.error.clone()?))).collect();
     let mut outcome = Outcome { damage, ..Outcome::default() };
-    for (target, roots) in targets::plan(&roots, codes(), requested)? {
+    for (target, roots) in targets::plan(&roots, objects.iter().map(|object| &object.part.code), requested)? {
         let link = Link::new(&objects, target);
         link.resolve(&roots, &mut outcome);
-        link.find_duplicates(&roots, &mut outcome);
+        link.find_duplicates(&mut outcome);
     }
     Ok(outcome)
 }
@@ -156,11 +156,10 @@ impl<'a> Link<'a> {
         numbered.filter_map(|(_, (object, images))| Some((object.input, images.first()?.opaque?))).collect()
     }
 
-    fn find_duplicates(&self, roots: &[usize], outcome: &mut Outcome) {
+    fn find_duplicates(&self, outcome: &mut Outcome) {
         let mut first = FxHashMap::default();
         let mut duplicates = BTreeMap::new();
-        for &number in roots {
-            let Some(object) = self.objects.get(number).filter(|it| it.part.member.is_none()) else { continue };
+        for (number, object) in self.objects.iter().enumerate().filter(|(_, object)| object.part.member.is_none()) {
             for (name, toolchain) in self.symbols(number, &[Binding::Strong]) {
                 let earlier: &Object<'_> = first.entry(name).or_insert(object);
                 if earlier.input != object.input {

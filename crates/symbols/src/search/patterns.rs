@@ -76,6 +76,8 @@ impl Patterns {
         let demangled = demangle(name).unwrap_or_else(|| mangled.clone());
         let equal_to = |text: &str| self.by_comparable.get(&comparable(text)).into_iter().flatten().copied();
         let mut found: Vec<_> = equal_to(&demangled).map(|pattern| (pattern, Likeness::Literal)).collect();
+        let as_mangled = self.by_comparable.get(&mangled).filter(|_| mangled != demangled);
+        found.extend(as_mangled.into_iter().flatten().map(|&pattern| (pattern, Likeness::Literal)));
         if self.loose {
             let outline = outline(&demangled);
             if outline.special.is_none() {

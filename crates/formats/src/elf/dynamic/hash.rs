@@ -116,6 +116,7 @@ impl HashTable {
         self.candidates(key).next().is_some()
     }
 
+    #[inline]
     fn bucket(&self, hash: u32) -> u32 {
         let slot = hash.checked_rem(self.buckets.len() as u32);
         slot.and_then(|slot| self.buckets.get(slot as usize)).copied().unwrap_or_default()
@@ -126,6 +127,7 @@ impl HashTable {
     }
 
     /// The symbols that may have this name.
+    #[inline]
     pub(super) fn candidates(&self, key: &Key<'_>) -> impl Iterator<Item = u32> {
         let hash = key.gnu;
         let (gnu_first, system_v_first) = match self.is_gnu {

@@ -84,6 +84,7 @@ impl Dynamic {
         Ok(dynamic)
     }
 
+    #[inline]
     fn symbols(&self) -> &[RawSymbol] {
         bytes::records(&self.symbols)
     }
@@ -123,6 +124,7 @@ impl Dynamic {
         self.references.get(position).map(|raw| self.describe(raw))
     }
 
+    #[inline]
     fn describe(&self, raw: &RawReference) -> Reference<'_> {
         Reference {
             key: Key::with_hash(self.strings.get(raw.name), raw.hash),
@@ -132,6 +134,7 @@ impl Dynamic {
         }
     }
 
+    #[inline]
     fn export<'a>(&'a self, index: u32, symbol: &RawSymbol, name: &'a [u8]) -> Export<'a> {
         let entry = self.versions.entry(index);
         Export {
@@ -151,6 +154,7 @@ impl Dynamic {
     }
 
     /// The definitions of one name, under whatever versions, found through the file's own hash table.
+    #[inline]
     pub fn lookup<'a>(&'a self, key: &'a Key<'a>) -> impl Iterator<Item = Export<'a>> {
         self.hash.candidates(key).filter_map(move |index| {
             let symbol = self.symbols().get(index as usize)?;
@@ -197,11 +201,13 @@ impl Dynamic {
     }
 }
 
+#[inline]
 fn is_visible(symbol: &RawSymbol) -> bool {
     matches!(symbol.st_bind(), elf::STB_GLOBAL | elf::STB_WEAK | elf::STB_GNU_UNIQUE)
         && matches!(symbol.st_visibility(), elf::STV_DEFAULT | elf::STV_PROTECTED)
 }
 
+#[inline]
 fn is_definition(symbol: &RawSymbol) -> bool {
     use elf::{STT_COMMON, STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS};
     let section = symbol.st_shndx.get(LE);

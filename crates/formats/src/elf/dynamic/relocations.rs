@@ -35,7 +35,7 @@ pub fn named_symbols(file: Region<'_>, image: &Image) -> Result<Vec<Relocated>> 
             }
         }
     }
-    named.sort_by_key(|symbol| (symbol.index, !symbol.copy));
+    named.sort_unstable_by_key(|symbol| u64::from(symbol.index) << 1 | u64::from(!symbol.copy));
     named.dedup_by_key(|symbol| symbol.index);
     Ok(named)
 }

@@ -37,11 +37,13 @@ impl Strings {
         Ok(Span { start: offset as u32, length: name.len() as u32 })
     }
 
+    #[inline]
     pub fn get(&self, span: Span) -> &[u8] {
         self.0.get(span.start as usize..(span.start + span.length) as usize).unwrap_or_default()
     }
 
     /// Whether the string at `offset` is `name`.
+    #[inline]
     pub fn holds(&self, offset: u32, name: &[u8]) -> bool {
         self.0
             .get(offset as usize..)

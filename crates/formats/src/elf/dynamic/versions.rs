@@ -141,10 +141,12 @@ impl Versions {
     }
 
     /// A symbol's index, with the bit that hides it.
+    #[inline]
     pub fn entry(&self, symbol: u32) -> u16 {
         self.table.as_ref().and_then(|table| bytes::u16_at(table, 2 * symbol as usize)).unwrap_or(elf::VER_NDX_GLOBAL)
     }
 
+    #[inline]
     pub fn named<'a>(&self, entry: u16, strings: &'a Strings) -> Option<Version<'a>> {
         let named = self.by_index.get(usize::from(entry & elf::VERSYM_VERSION))?.as_ref()?;
         Some(Version { name: strings.get(named.name), library: named.library.map(|span| strings.get(span)) })
