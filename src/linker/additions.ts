@@ -1,3 +1,4 @@
+import { toolchainOfMark } from '../device';
 import { simulateLink, type Outcome, type Spelling } from '../native/link';
 import type { Run } from '../run';
 import { unique } from '../support/collections';
@@ -60,8 +61,9 @@ function link(
   };
 }
 
+/** The marks of relocatable device code are for the device link to define. */
 function unmetIn(outcome: Outcome, libraryOf: (input: number) => string): Plan['unmet'] {
   return outcome.undefined.flatMap(({ name, version, hidden, users: [user] }) =>
-    user ? [{ name, version, hidden, neededBy: libraryOf(user.input) }] : [],
+    user && toolchainOfMark(name) === null ? [{ name, version, hidden, neededBy: libraryOf(user.input) }] : [],
   );
 }

@@ -14,7 +14,7 @@ export interface JobInput {
   excluded?: boolean;
 }
 
-export type Step = { read: number[] } | { need: string } | { want: string } | { define: string };
+export type Step = { read: number[] } | { need: string } | { want: string } | { keep: string } | { define: string };
 
 /** The ways in which linkers differ while they resolve symbols. */
 export interface Traits {
@@ -39,9 +39,16 @@ export interface Traits {
   strengthenedBy: 'anything' | 'objects' | 'nothing';
   /** An undefined hidden symbol is an error even if no relocation uses it. */
   hiddenNeedsNoUse: boolean;
+  /** A hidden reference looks past a shared library's definition, or else binds to it and fails, weak or not. */
+  hiddenImports: 'ignored' | 'fail-if-used' | 'fail';
+  /** `--wrap` applies to a shared library's references too. */
+  wrapsLibraries: boolean;
+  /** Otherwise only an object's new undefined symbol makes the linker go round a group again. */
+  librariesRestartGroups: boolean;
+  weakLibraryReferencesExtract: boolean;
   /** `--wrap` applies once the members are chosen, and within the defining object too. */
   wrapsAfterwards: boolean;
-  /** A duplicate that `--gc-sections` discards is no error. */
+  /** A duplicate that `--gc-sections` discards, or `--defsym` replaces, is no error. */
   collectsDuplicates: boolean;
   /** When `--gc-sections` keeps a section that `__start_NAME` can stand for. */
   boundedSections: 'always' | 'if-bounds-are-used' | 'never';
@@ -103,11 +110,14 @@ export interface Spelling {
 
 export interface Undefined extends Spelling {
   hidden: boolean;
+  weak: boolean;
   users: Site[];
   libraries: number[];
   inObject: boolean;
   strongInObject: boolean;
+  firstInLibrary: boolean;
   passedOver: [reason: 'too-early' | 'dropped' | 'indirect' | 'not-exported', definition: Site] | null;
+  collected: boolean;
 }
 
 export interface Duplicate extends Spelling {
@@ -132,6 +142,7 @@ export interface Outcome {
   uncompiled: number[];
   withDeviceCode: Site[];
   unmatchedExports: string[];
+  importedRoots: [name: string, inObject: boolean][];
   missingLibraries: [neededBy: number, name: string][];
 }
 

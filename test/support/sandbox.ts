@@ -85,6 +85,14 @@ export class Sandbox {
     return this.try(`node '${join(ROOT, 'bin/linkcheck.js')}' ${args}`, env);
   }
 
+  /** Runs the command line for a JSON report, and takes its peak memory. */
+  measured(args) {
+    const save = `require('fs').writeFileSync('.peak', String(process.resourceUsage().maxRSS))`;
+    const probe = this.write('.probe.js', `process.on('exit', () => ${save});`);
+    const { status, stdout } = this.cli(args, { NODE_OPTIONS: `--require ${probe}` });
+    return { status, report: JSON.parse(stdout), peakMiB: Number(this.read('.peak')) / 1024 };
+  }
+
   remove() {
     rmSync(this.dir, { recursive: true, force: true });
   }

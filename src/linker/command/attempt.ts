@@ -9,7 +9,7 @@ import { Root } from '../../support/sysroot';
 import { Inputs } from '../inputs';
 import { LINKER_DEFINED } from '../runtime';
 import type { Assignment, ScriptCommand } from '../script';
-import type { FileItem, Item, LinkCommand } from './command';
+import { isFileItem, type FileItem, type Item, type LinkCommand } from './command';
 import { addDependencies, type Trails } from './dependencies';
 import { exportsOf } from './exports';
 import { MODELS, type LinkerModel } from './linkers';
@@ -22,6 +22,8 @@ export class Attempt {
   readonly job: Job;
   /** The names that the command or a script cannot do without, each with what needs it. */
   readonly required = new Map<string, string>();
+  /** Those of them whose values are assigned to other names. */
+  readonly assignedFrom = new Set<string>();
   /** Each script command, with a script that has it. */
   readonly scriptCommands = new Map<string, string>();
   readonly layoutScripts = new Set<string>();
@@ -29,6 +31,7 @@ export class Attempt {
   readonly listedSonames: Set<string | null>;
   readonly trails: Trails;
   private entry: string | null;
+  private readonly archiveWords = new Set<string | undefined>();
   private readonly first: Step[] = [];
   private readonly last: Step[] = [];
   private readonly provided: string[] = [];
@@ -46,7 +49,8 @@ export class Attempt {
     this.inputs = this.newInputs();
     for (const name of command.required) this.required.set(name, '--require-defined');
     for (const name of [...command.needed, ...command.required]) this.first.push({ need: name });
-    for (const item of items) this.place(item);
+    for (const item of items) if (!this.isPassedOver(item)) this.place(item);
+    for (const input of this.inputs.list) input.sharesNeeds &&= this.model.copiesNeeds;
     this.listedSonames = new Set(this.inputs.list.map(({ soname }) => soname));
     const traits = this.traits();
     const follows = detailed || traits.opensIndirectLibraries || this.inputs.list.some((it) => it.sharesNeeds);
@@ -57,7 +61,9 @@ export class Attempt {
 
   /** Whether the references of shared libraries have to be met. */
   get checksLibraries(): boolean {
-    return !(this.command.allowsUndefinedInLibraries ?? !this.makesProgram);
+    const { allowsUndefinedInLibraries, allowsShlibUndefined } = this.command;
+    const allows = this.model.unresolvedSymbolsCoversLibraries ? allowsUndefinedInLibraries : allowsShlibUndefined;
+    return !(allows ?? !this.makesProgram);
   }
 
   get makesProgram(): boolean {
@@ -75,14 +81,21 @@ export class Attempt {
     return inputs;
   }
 
+  private isPassedOver(item: Item): boolean {
+    return !this.model.rereadsArchives && isFileItem(item) && this.archiveWords.has(item.placement.word);
+  }
+
   private place(item: Item): void {
     const { inputs } = this;
+    const position = inputs.list.length;
     if (item.kind === 'begin-group') inputs.beginGroup();
     else if (item.kind === 'end-group') inputs.endGroup();
     else if (item.kind === 'assign') this.assign(item.assignment, '--defsym');
     else if (item.kind === 'library') inputs.addLibrary(item.name, item.placement);
     else if (item.kind === 'script') this.addScript(item);
     else if (item.kind === 'path') inputs.addPath(inputs.locate(item.name), item.placement, item.name);
+    const [added, another] = inputs.list.slice(position);
+    if (added?.file.kind === 'archive' && !another) this.archiveWords.add(added.placement.word);
   }
 
   /** `-T` also looks in the library directories. */
@@ -106,6 +119,7 @@ export class Attempt {
     const steps = { first: this.first, 'in-place': this.inputs.steps, last: this.last }[this.model.assigns];
     for (const used of uses) {
       this.required.set(used, source);
+      this.assignedFrom.add(used);
       steps.push({ need: used });
     }
     steps.push({ define: name });
@@ -130,7 +144,7 @@ export class Attempt {
     for (const input of inputs.list)
       input.excluded = input.file.kind === 'archive' && isExcluded(input.path, command.excludedLibraries);
     const entry = this.entry ?? (this.makesProgram ? '_start' : null);
-    const start = entry === null ? [] : [{ need: entry }];
+    const start = [entry === null ? { keep: '_start' } : { need: entry }];
     const [first, last] = traits.archives === 'in-place' ? [start, []] : [[], start];
     return {
       inputs: inputs.forEngine(),

@@ -36,9 +36,15 @@ export class LinkCommand {
   /** What embedded files define. */
   provided: string[] = [];
   linksDeviceCode = false;
+  /** `-Bstatic` comes before every input. */
+  startsStatic = false;
 
   allowsUndefined: boolean | null = null;
   allowsUndefinedInLibraries: boolean | null = null;
+  /** The same, by `--[no-]allow-shlib-undefined` alone. */
+  allowsShlibUndefined: boolean | null = null;
+  /** `--unresolved-symbols` ignores those of objects. */
+  ignoresUndefined = false;
   onlyWarnsOfUndefined = false;
   allowsDuplicates = false;
   allowsTextRelocations: boolean | null = null;

@@ -18,7 +18,7 @@ export type Fault =
   | { kind: 'option'; written: string }
   | { kind: 'script-command'; keyword: string; script: string }
   | { kind: 'liberty'; liberty: Liberty; path: string | null }
-  | { kind: 'undefined-version'; name: string };
+  | { kind: 'undefined-version' | 'assigned-import'; name: string };
 
 export interface Judgement {
   attempt: Attempt;
@@ -39,11 +39,14 @@ export function judge(attempt: Attempt, outcome: Outcome): Judgement {
     ...references,
     ...outcome.duplicates.map((duplicate): Fault => ({ kind: 'duplicate', duplicate })),
     ...versionFaults(attempt, outcome),
+    ...assignmentFaults(attempt, outcome),
   ];
   return { attempt, outcome, faults, fails: faults.length + attempt.inputs.errors.length + outcome.damage.length > 0 };
 }
 
-function commandFaults({ command, model, scriptCommands, inputs }: Attempt): Fault[] {
+function commandFaults({ command, model, scriptCommands, inputs, makesProgram }: Attempt): Fault[] {
+  const namesLoader = ['dynamic-linker', 'I'].some((option) => command.options.has(option));
+  const isTakenForStatic = command.startsStatic && makesProgram && !namesLoader;
   const faults: Fault[] = [];
   for (const [name, written] of command.options)
     if (model.refusedOptions.has(name)) faults.push({ kind: 'option', written });
@@ -56,6 +59,7 @@ function commandFaults({ command, model, scriptCommands, inputs }: Attempt): Fau
   for (const { path, file, placement } of inputs.list.filter(({ placement }) => placement.word !== undefined)) {
     if (file.kind === 'executable' && file.markedExecutable) take('executable-input', path);
     if (isLinked(file) && (placement.archivesOnly || command.kind === 'relocatable')) take('shared-in-static', path);
+    else if (isLinked(file) && isTakenForStatic) take('shared-after-static-start', path);
   }
   return faults;
 }
@@ -66,7 +70,9 @@ function referenceFaults(attempt: Attempt, symbol: Undefined): Fault[] {
   const isAllowed = (command.allowsUndefined ?? !attempt.makesProgram) || command.onlyWarnsOfUndefined;
   // Neither a hidden reference nor one to a version can be left for the loader to bind.
   const cannotWait = symbol.hidden || symbol.version !== null || symbol.passedOver?.[0] === 'indirect';
-  if (symbol.users.length > 0 && (!isAllowed || cannotWait)) return [{ kind: 'undefined', symbol, source: null }];
+  const isIgnored = attempt.model.excusesHidden && (command.onlyWarnsOfUndefined || command.ignoresUndefined);
+  if (symbol.users.length > 0 && (!isAllowed || cannotWait) && !isIgnored)
+    return [{ kind: 'undefined', symbol, source: null }];
   const source = symbol.passedOver?.[0] === 'not-exported' ? undefined : attempt.required.get(symbol.name);
   if (source !== undefined) return [{ kind: 'undefined', symbol, source }];
   const library = checkedLibrary(attempt, symbol);
@@ -74,14 +80,28 @@ function referenceFaults(attempt: Attempt, symbol: Undefined): Fault[] {
 }
 
 /** The first library whose unmet reference this linker objects to. */
-function checkedLibrary(attempt: Attempt, { libraries, passedOver, inObject }: Undefined): number | undefined {
+function checkedLibrary(attempt: Attempt, symbol: Undefined): number | undefined {
   const { model, command } = attempt;
+  const { libraries, passedOver, collected } = symbol;
   if (passedOver?.[0] === 'not-exported' && model.checksExports !== 'with-libraries')
-    return model.checksExports === 'in-executables' && attempt.makesProgram ? libraries[0] : undefined;
+    return model.checksExports === 'in-executables' && attempt.makesProgram && !collected ? libraries[0] : undefined;
   if (!attempt.checksLibraries || command.onlyWarnsOfUndefined || model.checksLibraries === 'never') return undefined;
-  // bfd leaves a name that an object lists too for that object's relocations to report.
-  if (model.checksLibraries === 'always') return inObject && !command.collectsSections ? undefined : libraries[0];
-  return libraries.find((library) => unlistedNeed(attempt, library) === undefined);
+  if (passedOver?.[0] !== 'not-exported' && (symbol.weak || isLeftToObjects(attempt, symbol))) return undefined;
+  return libraries.find(
+    (library) => model.checksLibraries === 'always' || unlistedNeed(attempt, library) === undefined,
+  );
+}
+
+function isLeftToObjects(
+  { model, command }: Attempt,
+  { inObject, strongInObject, firstInLibrary }: Undefined,
+): boolean {
+  const applies = {
+    'if-first-or-strong': !firstInLibrary || strongInObject,
+    'unless-collecting': !command.collectsSections,
+    'if-weak': !strongInObject,
+  };
+  return inObject && applies[model.leavesNamesToObjects];
 }
 
 /** A library that this one needs, and that is not on the command line. */
@@ -100,4 +120,11 @@ function dependencyFaults({ missingLibraries }: Outcome, references: Fault[]): F
 function versionFaults({ command, model }: Attempt, { unmatchedExports }: Outcome): Fault[] {
   const isAllowed = command.allowsUndefinedVersions ?? !model.checksVersionScripts;
   return isAllowed ? [] : unmatchedExports.map((name) => ({ kind: 'undefined-version', name }));
+}
+
+function assignmentFaults({ model, assignedFrom, makesProgram }: Attempt, { importedRoots }: Outcome): Fault[] {
+  return importedRoots.flatMap(([name, inObject]): Fault[] => {
+    const isAllowed = { always: true, 'if-a-program-uses-them': makesProgram && inObject, never: false };
+    return assignedFrom.has(name) && !isAllowed[model.assignsImports] ? [{ kind: 'assigned-import', name }] : [];
+  });
 }

@@ -12,6 +12,7 @@ export type Liberty =
   | 'stray-pop'
   | 'nested-response-file'
   | 'shared-in-static'
+  | 'shared-after-static-start'
   | 'executable-input'
   | 'computed-symbol';
 
@@ -19,6 +20,14 @@ export interface LinkerModel {
   traits: Omit<Traits, 'readsGccLto' | 'readsBitcode' | 'followsLibraryReferences'>;
   /** When a shared library's own undefined symbols are errors. */
   checksLibraries: 'always' | 'if-needs-are-listed' | 'never';
+  /** When a library's undefined symbol that an object lists too is judged by that object's relocations alone. */
+  leavesNamesToObjects: 'if-first-or-strong' | 'unless-collecting' | 'if-weak';
+  /** Whether `--defsym` or a script may give a name the value of a shared library's symbol. */
+  assignsImports: 'always' | 'if-a-program-uses-them' | 'never';
+  /** Whether `--unresolved-symbols` bears on the references of shared libraries. */
+  unresolvedSymbolsCoversLibraries: boolean;
+  /** Whether `--warn-unresolved-symbols` and `--unresolved-symbols=ignore-all` excuse even a hidden reference. */
+  excusesHidden: boolean;
   /** When it is an error that a library needs a symbol which the output keeps to itself. */
   checksExports: 'in-executables' | 'with-libraries' | 'never';
   /** Whether a version script may name only symbols that are defined, unless `--undefined-version` is given. */
@@ -26,6 +35,10 @@ export interface LinkerModel {
   allowsTextRelocations: boolean;
   /** Where among the inputs `--defsym` takes effect. */
   assigns: 'in-place' | 'first' | 'last';
+  /** Otherwise it passes over an archive that is named again, even under `--whole-archive`. */
+  rereadsArchives: boolean;
+  /** Whether it follows `--copy-dt-needed-entries`. gold takes the option, and does nothing. */
+  copiesNeeds: boolean;
   /** Whether it loads the compiler's LTO plugin. lld has LLVM built in instead. */
   loadsPlugins: boolean;
   /** Searched after the `-L` directories. */
@@ -56,21 +69,37 @@ export const MODELS: Record<Linker, LinkerModel> = {
       opensIndirectLibraries: true,
       strengthenedBy: 'anything',
       hiddenNeedsNoUse: true,
+      hiddenImports: 'ignored',
+      wrapsLibraries: true,
+      librariesRestartGroups: true,
+      weakLibraryReferencesExtract: false,
       wrapsAfterwards: false,
       collectsDuplicates: false,
       boundedSections: 'if-bounds-are-used',
       matchesThreadLocals: true,
     },
     checksLibraries: 'always',
+    leavesNamesToObjects: 'unless-collecting',
+    assignsImports: 'if-a-program-uses-them',
+    unresolvedSymbolsCoversLibraries: true,
+    excusesHidden: false,
     checksExports: 'in-executables',
     checksVersionScripts: false,
     allowsTextRelocations: true,
     assigns: 'in-place',
+    rereadsArchives: true,
+    copiesNeeds: true,
     loadsPlugins: true,
     directories: SYSTEM_DIRECTORIES,
     scriptFiles: ['beside', 'cwd'],
     defines: ['__etext', '__tdata_start'],
-    refusedLiberties: ['stray-group-end', 'stray-pop', 'shared-in-static', 'executable-input'],
+    refusedLiberties: [
+      'stray-group-end',
+      'stray-pop',
+      'shared-in-static',
+      'shared-after-static-start',
+      'executable-input',
+    ],
     refusedOptions: words(`${LLVM_ONLY} ${NOT_GNU} no-warn-common print-icf-sections gdb-index icf threads no-threads
       thread-count apply-dynamic-relocs rosegment no-rosegment no-allow-multiple-definition start-lib end-lib`),
     refusedScriptCommands: new Set(),
@@ -86,16 +115,26 @@ export const MODELS: Record<Linker, LinkerModel> = {
       opensIndirectLibraries: false,
       strengthenedBy: 'objects',
       hiddenNeedsNoUse: false,
+      hiddenImports: 'fail',
+      wrapsLibraries: true,
+      librariesRestartGroups: false,
+      weakLibraryReferencesExtract: false,
       wrapsAfterwards: false,
       collectsDuplicates: false,
       boundedSections: 'if-bounds-are-used',
       matchesThreadLocals: true,
     },
     checksLibraries: 'if-needs-are-listed',
+    leavesNamesToObjects: 'if-first-or-strong',
+    assignsImports: 'never',
+    unresolvedSymbolsCoversLibraries: false,
+    excusesHidden: false,
     checksExports: 'never',
     checksVersionScripts: false,
     allowsTextRelocations: true,
     assigns: 'first',
+    rereadsArchives: true,
+    copiesNeeds: false,
     loadsPlugins: true,
     directories: SYSTEM_DIRECTORIES.filter((directory) => !/local|lib64/.test(directory)),
     scriptFiles: ['beside'],
@@ -118,16 +157,26 @@ export const MODELS: Record<Linker, LinkerModel> = {
       opensIndirectLibraries: false,
       strengthenedBy: 'objects',
       hiddenNeedsNoUse: false,
+      hiddenImports: 'ignored',
+      wrapsLibraries: false,
+      librariesRestartGroups: true,
+      weakLibraryReferencesExtract: false,
       wrapsAfterwards: true,
       collectsDuplicates: false,
       boundedSections: 'never',
       matchesThreadLocals: true,
     },
     checksLibraries: 'if-needs-are-listed',
+    leavesNamesToObjects: 'if-weak',
+    assignsImports: 'never',
+    unresolvedSymbolsCoversLibraries: true,
+    excusesHidden: false,
     checksExports: 'with-libraries',
     checksVersionScripts: true,
     allowsTextRelocations: false,
     assigns: 'last',
+    rereadsArchives: true,
+    copiesNeeds: false,
     loadsPlugins: false,
     directories: [],
     scriptFiles: ['beside', 'cwd'],
@@ -148,16 +197,26 @@ export const MODELS: Record<Linker, LinkerModel> = {
       opensIndirectLibraries: false,
       strengthenedBy: 'nothing',
       hiddenNeedsNoUse: false,
+      hiddenImports: 'fail-if-used',
+      wrapsLibraries: false,
+      librariesRestartGroups: true,
+      weakLibraryReferencesExtract: true,
       wrapsAfterwards: false,
       collectsDuplicates: true,
       boundedSections: 'always',
       matchesThreadLocals: false,
     },
     checksLibraries: 'never',
+    leavesNamesToObjects: 'if-first-or-strong',
+    assignsImports: 'always',
+    unresolvedSymbolsCoversLibraries: true,
+    excusesHidden: true,
     checksExports: 'never',
     checksVersionScripts: false,
     allowsTextRelocations: true,
     assigns: 'last',
+    rereadsArchives: false,
+    copiesNeeds: false,
     loadsPlugins: true,
     directories: [],
     scriptFiles: ['cwd'],

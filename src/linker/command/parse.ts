@@ -3,7 +3,7 @@ import { LinkcheckError } from '../../model/errors';
 import { append } from '../../support/collections';
 import type { Placement } from '../inputs';
 import { assignmentOf } from '../script';
-import { LinkCommand, type FileItem } from './command';
+import { isFileItem, LinkCommand, type FileItem } from './command';
 import type { Invocation } from './invocation';
 import { ALIASES, INERT, INERT_KEYWORDS, TAKES_VALUE } from './options';
 import { expandResponseFiles } from './response-files';
@@ -92,6 +92,7 @@ class Parser {
     else if (Object.hasOwn(PLACEMENTS, name)) this.placement = { ...this.placement, ...PLACEMENTS[name] };
     else if (Object.hasOwn(WITH_VALUE, name)) WITH_VALUE[name]?.(command, value);
     else if (!this.applyInPlace(name, value)) return INERT.has(name);
+    if (name === 'Bstatic' && !command.items.some(isFileItem)) command.startsStatic = true;
     // The objects between these two are searched again and again, as an archive's members are.
     if (name.endsWith('-lib')) command.items.push({ kind: name === 'start-lib' ? 'begin-group' : 'end-group' });
     return true;

@@ -12,7 +12,7 @@ import { Sentences, type Namer } from './sentences';
 export function namerFor(run: Run, judgements: Judgement[]): Namer {
   const nameIn = (fault: Fault): string | undefined => {
     if (fault.kind === 'refusal') return 'symbol' in fault.objection ? fault.objection.symbol?.name : undefined;
-    if (fault.kind === 'undefined-version') return fault.name;
+    if (fault.kind === 'undefined-version' || fault.kind === 'assigned-import') return fault.name;
     return fault.kind === 'duplicate' ? fault.duplicate.name : 'symbol' in fault ? fault.symbol.name : undefined;
   };
   const faulty = judgements.flatMap(({ faults }) => faults.flatMap((fault) => nameIn(fault) ?? []));
@@ -34,7 +34,7 @@ export function faultFindings(run: Run, { attempt, faults }: Judgement, artifact
       return [newFinding('missing-library', artifact, `${what}.`, details)];
     }
     const message = `${what}, which ${linker} refuses.`;
-    if (fault.kind === 'undefined-version')
+    if ('name' in fault)
       return [newFinding('unlinkable-input', artifact, `${what}.`, { advice, symbol: nameOf(fault.name, null) })];
     if (fault.kind !== 'refusal')
       return [newFinding('unlinkable-input', artifact, message, { advice, subject: subjectOf(fault) })];

@@ -20,6 +20,10 @@ const LIBERTIES: Record<Liberty, Wording> = {
   'stray-pop': ['A --pop-state has no --push-state', 'Remove it.'],
   'nested-response-file': ["One of the linker's response files names another", 'Merge the two files.'],
   'shared-in-static': ['is a shared library in a static link', 'Name its archive, or put -Wl,-Bdynamic before it.'],
+  'shared-after-static-start': [
+    'is a shared library in a link that begins with -Bstatic',
+    'Name the loader with --dynamic-linker, as a compiler driver does.',
+  ],
   'executable-input': ['is a program, and not a library', 'Link the objects or libraries that it is made of.'],
   'computed-symbol': ['A --defsym value is neither a number nor a symbol', 'Define the symbol in source.'],
 };
@@ -81,6 +85,11 @@ export class Sentences {
         const [what, remedy] = LIBERTIES[fault.liberty];
         return [fault.path === null ? what : `${basename(fault.path)} ${what}`, remedy];
       }
+      case 'assigned-import':
+        return [
+          `${this.attempt.required.get(fault.name)} takes the address of ${this.symbol({ name: fault.name, version: null })}, which only a shared library defines`,
+          'Write a function that forwards to it, or link its definition statically.',
+        ];
       case 'undefined-version':
         return [
           `The version script names ${this.symbol({ name: fault.name, version: null })}, which nothing defines`,

@@ -2,19 +2,23 @@
 import { LinkcheckError } from '../../model/errors';
 import type { LinkCommand } from './command';
 
+function ignoring({ inObjects, inLibraries }: { inObjects: boolean; inLibraries: boolean }): Partial<LinkCommand> {
+  return { allowsUndefined: inObjects, ignoresUndefined: inObjects, allowsUndefinedInLibraries: inLibraries };
+}
+
 export const SETTINGS: Record<string, Partial<LinkCommand>> = {
   shared: { kind: 'shared' },
   pie: { kind: 'pie' },
   'no-pie': { kind: 'executable' },
   relocatable: { kind: 'relocatable' },
   nostdlib: { searchesDefaultDirectories: false },
-  'no-undefined': { allowsUndefined: false },
-  'allow-shlib-undefined': { allowsUndefinedInLibraries: true },
-  'no-allow-shlib-undefined': { allowsUndefinedInLibraries: false },
-  'unresolved-symbols=ignore-all': { allowsUndefined: true, allowsUndefinedInLibraries: true },
-  'unresolved-symbols=report-all': { allowsUndefined: false, allowsUndefinedInLibraries: false },
-  'unresolved-symbols=ignore-in-object-files': { allowsUndefined: true, allowsUndefinedInLibraries: false },
-  'unresolved-symbols=ignore-in-shared-libs': { allowsUndefined: false, allowsUndefinedInLibraries: true },
+  'no-undefined': { allowsUndefined: false, ignoresUndefined: false },
+  'allow-shlib-undefined': { allowsUndefinedInLibraries: true, allowsShlibUndefined: true },
+  'no-allow-shlib-undefined': { allowsUndefinedInLibraries: false, allowsShlibUndefined: false },
+  'unresolved-symbols=ignore-all': ignoring({ inObjects: true, inLibraries: true }),
+  'unresolved-symbols=report-all': ignoring({ inObjects: false, inLibraries: false }),
+  'unresolved-symbols=ignore-in-object-files': ignoring({ inObjects: true, inLibraries: false }),
+  'unresolved-symbols=ignore-in-shared-libs': ignoring({ inObjects: false, inLibraries: true }),
   'warn-unresolved-symbols': { onlyWarnsOfUndefined: true },
   'error-unresolved-symbols': { onlyWarnsOfUndefined: false },
   'allow-multiple-definition': { allowsDuplicates: true },
@@ -33,7 +37,7 @@ export const SETTINGS: Record<string, Partial<LinkCommand>> = {
 
 /** The keywords of `-z`. */
 export const KEYWORDS: Record<string, Partial<LinkCommand>> = {
-  defs: { allowsUndefined: false },
+  defs: { allowsUndefined: false, ignoresUndefined: false },
   undefs: { allowsUndefined: true },
   muldefs: { allowsDuplicates: true },
   text: { allowsTextRelocations: false },

@@ -81,7 +81,7 @@ function locationsAt(text: string, at: number): { locations: string[]; end: numb
 }
 
 function targetIn({ text, directory }: LocationFile, key: string, path: string): string | null {
-  for (let at = text.indexOf(key); at >= 0; ) {
+  for (let at = text.indexOf(key); at >= 0;) {
     const { locations, end } = locationsAt(text, at);
     if (locations.some((location) => keyOf(location) === key && leadsTo(location, directory, path))) {
       const name = text.lastIndexOf(OWNER, at) + OWNER.length;

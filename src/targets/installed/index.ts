@@ -7,7 +7,14 @@ import type { CMakeImport, Target } from '../types';
 import { PackageReading, locationsOf } from './cmake-package';
 import { componentFiles } from './components';
 import { ExportIndex, type Export } from './export-index';
-import { configFilesOf, isSystemPrefix, prefixOf, topDirectoryOf, unusualPackageDirectories, usualPackageDirectories } from './layout';
+import {
+  configFilesOf,
+  isSystemPrefix,
+  prefixOf,
+  topDirectoryOf,
+  unusualPackageDirectories,
+  usualPackageDirectories,
+} from './layout';
 import { modulesByLibrary } from './pkg-config';
 
 /** Names the libraries that installed packages import. It only reads their files, and runs none. */

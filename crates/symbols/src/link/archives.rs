@@ -6,7 +6,7 @@
 use super::{
     Link,
     catalog::{self, NameId},
-    job::ArchiveSearch,
+    job::{ArchiveSearch, HiddenImports},
     objects::{Reference, Source},
     outcome::Objection,
     table::{Demand, Strength},
@@ -162,7 +162,9 @@ impl<'a> Link<'a, '_> {
 
     fn is_wanted(&self, name: NameId) -> bool {
         let entry = self.table.get(name);
-        entry.demand == Demand::Strong && !entry.is_met() || entry.is_common() && self.job.traits.common_extracts
+        let is_met =
+            entry.is_met() || entry.import.is_some() && self.job.traits.hidden_imports != HiddenImports::Ignored;
+        entry.demand == Demand::Strong && !is_met || entry.is_common() && self.job.traits.common_extracts
     }
 
     /// Takes the member of a wanted name. Only initialised data can take the place of a COMMON symbol.

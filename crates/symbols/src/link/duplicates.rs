@@ -14,6 +14,9 @@ impl Link<'_, '_> {
             rivals.entry(name).or_insert_with(|| self.table.get(name).definition.into_iter().collect()).push(rival);
         }
         for (name, mut definitions) in rivals {
+            if self.job.traits.collects_duplicates && self.table.get(name).assigned {
+                continue;
+            }
             definitions.dedup_by(|later, first| later.part == first.part || self.are_one_constant(*first, *later));
             definitions.retain(|&it| !self.section_of(it).is_some_and(|section| self.is_repeated(sections, section)));
             if self.job.traits.collects_duplicates {

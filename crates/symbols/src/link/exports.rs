@@ -102,6 +102,7 @@ impl Link<'_, '_> {
 
     pub(super) fn is_exported(&self, name: NameId) -> bool {
         let is_asked_for = self.job.exports.all || self.table.get(name).from_libraries != Demand::None;
-        (is_asked_for || self.is_listed_export(name)) && !self.is_private(name)
+        // The output's definition takes the place of a library's, for that library too.
+        (is_asked_for || self.is_listed_export(name) || self.best_import(name).is_some()) && !self.is_private(name)
     }
 }

@@ -61,6 +61,8 @@ pub enum Step {
     Need(String),
     /// As `Need`, for a name that the lenders are known not to give.
     Want(String),
+    /// Keeps a name's section from `--gc-sections`, and takes nothing for it.
+    Keep(String),
     /// A definition from the command line or a script.
     Define(String),
 }
@@ -94,7 +96,16 @@ pub enum BoundedSections {
     Never,
 }
 
-/// How linkers differ. `src/linker/linkers.ts` has the table, and explains each row.
+/// What comes of a hidden reference to a name that a shared library defines.
+#[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum HiddenImports {
+    Ignored,
+    FailIfUsed,
+    Fail,
+}
+
+/// How linkers differ. `src/native/link.ts` explains each row, and `src/linker/command/linkers.ts` has the table.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Traits {
@@ -108,7 +119,11 @@ pub struct Traits {
     pub opens_indirect_libraries: bool,
     pub strengthened_by: Strengthening,
     pub hidden_needs_no_use: bool,
+    pub hidden_imports: HiddenImports,
     pub wraps_afterwards: bool,
+    pub wraps_libraries: bool,
+    pub libraries_restart_groups: bool,
+    pub weak_library_references_extract: bool,
     pub collects_duplicates: bool,
     pub bounded_sections: BoundedSections,
     pub matches_thread_locals: bool,

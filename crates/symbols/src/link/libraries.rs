@@ -141,6 +141,8 @@ impl<'a> Link<'a, '_> {
             return;
         }
         for (name, weak) in self.catalog.imports(library.dynamic).into_iter().rev() {
+            let name =
+                self.redirections.get(&name).copied().filter(|_| self.job.traits.wraps_libraries).unwrap_or(name);
             self.libraries.references.extend((!weak).then_some((name, library.input)));
             self.objects.pending.push(Reference::new(name, weak, Source::Library));
         }

@@ -1,6 +1,13 @@
 //! Which sections stay in the link: the first COMDAT group of each signature, and what `--gc-sections` reaches.
 
-use super::{Link, catalog::NameId, job::BoundedSections, objects::Part, outcome::Site, table::Definition};
+use super::{
+    Link,
+    catalog::NameId,
+    job::{ArchiveSearch, BoundedSections},
+    objects::Part,
+    outcome::Site,
+    table::Definition,
+};
 use crate::names::demangle;
 use linkcheck_formats::{
     relocatable::{Code, Edge, Graph, Node, Place, State, Target},
@@ -47,7 +54,11 @@ impl<'a> Link<'a, '_> {
 
     fn group_owners(&mut self) -> FxHashMap<Vec<u8>, usize> {
         let mut owners = FxHashMap::default();
-        for part in 0..self.objects.parts.len() {
+        let mut parts: Vec<usize> = (0..self.objects.parts.len()).collect();
+        if self.job.traits.archives == ArchiveSearch::Ranked {
+            parts.sort_by_key(|&part| self.place_of(part));
+        }
+        for part in parts {
             for signature in &self.graph(part).groups {
                 if !owners.contains_key(signature) {
                     owners.insert(signature.clone(), part);
@@ -122,7 +133,7 @@ impl<'a> Link<'a, '_> {
     }
 
     fn root_names(&self) -> Vec<NameId> {
-        let mut names = self.roots.clone();
+        let mut names = [self.roots.as_slice(), &self.kept_names].concat();
         for part in &self.objects.parts {
             names.extend(part.symbols().filter_map(|(name, _, symbol)| match symbol.state {
                 State::Undefined => (part.object.code != Code::Machine).then(|| self.redirect(name, symbol)),

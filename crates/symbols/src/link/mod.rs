@@ -52,7 +52,7 @@ impl Spellings {
             names.extend(job.exports.spelled_out().map(str::to_owned));
             names.extend(job.provided.iter().cloned());
             names.extend(job.steps.iter().filter_map(|step| match step {
-                Step::Need(name) | Step::Want(name) | Step::Define(name) => Some(name.clone()),
+                Step::Need(name) | Step::Want(name) | Step::Keep(name) | Step::Define(name) => Some(name.clone()),
                 Step::Read(_) => None,
             }));
         }
@@ -74,6 +74,7 @@ struct Link<'a, 'c> {
     redirections: FxHashMap<NameId, NameId>,
     /// The names that the command line refers to.
     roots: Vec<NameId>,
+    kept_names: Vec<NameId>,
     outcome: Outcome,
 }
 
@@ -91,6 +92,7 @@ impl<'a, 'c> Link<'a, 'c> {
             exports: exports::ExportLists::new(&job.exports),
             redirections: FxHashMap::default(),
             roots: Vec::new(),
+            kept_names: Vec::new(),
             outcome: Outcome::default(),
         }
     }
@@ -102,6 +104,7 @@ impl<'a, 'c> Link<'a, 'c> {
         self.find_duplicates(&mut sections);
         self.find_refused_relocations(&mut sections);
         self.find_unmatched_exports();
+        self.find_imported_roots();
         if self.job.checks_loading {
             self.find_unloadable();
         }
@@ -133,6 +136,10 @@ impl<'a, 'c> Link<'a, 'c> {
                 self.roots.push(name);
                 self.objects.pending.push(objects::Reference::from_command(name));
             }
+            Step::Keep(name) => {
+                let name = self.id_of(name);
+                self.kept_names.push(name);
+            }
             Step::Define(name) => {
                 let name = self.id_of(name);
                 self.table.update(name, |entry| entry.assigned = true);
@@ -144,6 +151,7 @@ impl<'a, 'c> Link<'a, 'c> {
     /// Reads each input, and then goes round a group's archives and dropped libraries until none has more to give.
     fn read_group(&mut self, inputs: &[usize]) -> Result<()> {
         self.archives.begin_group();
+        let mut before = self.progress();
         for &input in inputs {
             let (description, file) = self.input(input).ok_or_else(|| Error::new(ErrorCode::Internal, "no input"))?;
             if let Err(error) = self.read(input, description.mode, file) {
@@ -151,8 +159,7 @@ impl<'a, 'c> Link<'a, 'c> {
             }
             self.settle_unless_ranked();
         }
-        let mut before = None;
-        while inputs.len() > 1 && before.replace(self.progress()) != Some(self.progress()) {
+        while inputs.len() > 1 && std::mem::replace(&mut before, self.progress()) != self.progress() {
             for &input in inputs {
                 self.search_in_place(input);
                 self.reconsider_library(input);
@@ -175,8 +182,13 @@ impl<'a, 'c> Link<'a, 'c> {
         }
     }
 
+    /// Grows with whatever makes the linker go round a group again.
     fn progress(&self) -> usize {
-        self.objects.parts.len() + self.libraries.count()
+        if self.job.traits.libraries_restart_groups {
+            self.objects.parts.len() + self.libraries.count()
+        } else {
+            self.objects.names_once_unmet
+        }
     }
 
     fn settle_unless_ranked(&mut self) {

@@ -68,7 +68,9 @@ pub struct Objects<'a> {
     pub pending: Vec<Reference>,
     /// What the parts that were taken whole define, if the linker ranks definitions.
     pub defined_outright: FxHashSet<NameId>,
-    /// Each strong definition that came after another.
+    /// How many names were undefined when an object first referred to them.
+    pub names_once_unmet: usize,
+    /// Each strong definition that lost to another.
     pub rivals: Vec<(NameId, Definition)>,
 }
 
@@ -129,14 +131,27 @@ impl<'a> Link<'a, '_> {
     }
 
     fn define(&mut self, name: NameId, new: Definition) {
-        match self.table.get(name).definition {
-            Some(old) if old.strength == Strength::Strong && new.strength == Strength::Strong => {
-                // `.symver` can leave one object with both `name` and `name@@V`.
-                self.objects.rivals.extend((old.part != new.part).then_some((name, new)));
+        let old = self.table.get(name).definition;
+        let (winner, loser) = match old {
+            Some(old) if old.strength > new.strength || old.strength == new.strength && !self.outranks(new, old) => {
+                (old, Some(new))
             }
-            Some(old) if old.strength >= new.strength => {}
-            _ => self.table.update(name, |entry| entry.definition = Some(new)),
-        }
+            _ => (new, old),
+        };
+        self.table.update(name, |entry| entry.definition = Some(winner));
+        // `.symver` can leave one object with both `name` and `name@@V`.
+        let rival = loser.filter(|loser| loser.strength == Strength::Strong && loser.part != winner.part);
+        self.objects.rivals.extend(rival.map(|rival| (name, rival)));
+    }
+
+    /// A linker that ranks definitions goes by their places on the command line, and not by when they were taken.
+    fn outranks(&self, new: Definition, old: Definition) -> bool {
+        self.job.traits.archives == ArchiveSearch::Ranked
+            && self.place_of(new.part as usize) < self.place_of(old.part as usize)
+    }
+
+    pub(super) fn place_of(&self, part: usize) -> Option<(usize, Option<usize>)> {
+        self.objects.parts.get(part).map(|part| (part.input, part.member))
     }
 
     /// Works off the pending references, and those of whatever they take.
@@ -151,6 +166,7 @@ impl<'a> Link<'a, '_> {
         let before = self.table.get(name);
         let libraries_strengthen = self.job.traits.strengthened_by != Strengthening::Objects;
         self.table.update(name, |entry| {
+            entry.first_from_library |= source == Source::Library && entry.demand == Demand::None;
             match source {
                 Source::Object => entry.from_objects = entry.from_objects.max(demand),
                 Source::Library => entry.from_libraries = entry.from_libraries.max(demand),
@@ -164,7 +180,10 @@ impl<'a> Link<'a, '_> {
         if before.demand == Demand::None && source != Source::Common {
             self.look_in_libraries(name);
         }
-        if demand == Demand::Strong {
+        if source == Source::Object && before.from_objects == Demand::None {
+            self.objects.names_once_unmet += usize::from(!self.table.get(name).is_met());
+        }
+        if demand == Demand::Strong || source == Source::Library && self.job.traits.weak_library_references_extract {
             self.look_in_archives(reference);
         }
     }

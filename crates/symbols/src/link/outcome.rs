@@ -26,6 +26,8 @@ pub struct Outcome {
     pub with_device_code: Vec<Site>,
     /// The names that a version script spells out, and that nothing defines.
     pub unmatched_exports: Vec<String>,
+    /// The command line's names that only a shared library defines, each with whether an object lists it too.
+    pub imported_roots: Vec<(String, bool)>,
     /// Each `DT_NEEDED` name that the linker looked for in vain, behind the library that lists it.
     pub missing_libraries: Vec<(usize, String)>,
 }
@@ -53,6 +55,8 @@ pub struct Undefined {
     #[serde(flatten)]
     pub symbol: Spelling,
     pub hidden: bool,
+    /// As the linker merges the references.
+    pub weak: bool,
     /// The objects whose kept sections cannot do without it.
     pub users: Vec<Site>,
     /// The shared libraries with a strong reference, in link order.
@@ -60,8 +64,11 @@ pub struct Undefined {
     /// Whether any object lists it, used or not, and whether one does so strongly.
     pub in_object: bool,
     pub strong_in_object: bool,
+    pub first_in_library: bool,
     /// A definition that the link has passed over.
     pub passed_over: Option<(Reason, Site)>,
+    /// Whether that is the output's own, and `--gc-sections` discards it.
+    pub collected: bool,
 }
 
 #[derive(Serialize, Clone, Copy)]

@@ -57,6 +57,7 @@ pub struct Entry {
     pub from_objects: Demand,
     pub from_libraries: Demand,
     pub from_command: bool,
+    pub first_from_library: bool,
     /// Some object wants it bound within the output.
     pub hidden: bool,
     pub protected: bool,
@@ -72,6 +73,10 @@ impl Entry {
 
     pub fn accepts_import(&self) -> bool {
         !self.hidden && !self.protected
+    }
+
+    pub fn is_hidden_import(&self) -> bool {
+        self.import.is_some() && !self.accepts_import()
     }
 
     pub fn is_met(&self) -> bool {

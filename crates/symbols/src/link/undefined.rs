@@ -3,7 +3,7 @@
 use super::{
     Link,
     catalog::NameId,
-    job::{ArchiveSearch, BoundedSections, Strengthening},
+    job::{ArchiveSearch, BoundedSections, HiddenImports, Strengthening},
     liveness::{Sections, bounded_section},
     objects::Part,
     outcome::{Reason, Site, Undefined},
@@ -36,8 +36,22 @@ impl<'a> Link<'a, '_> {
         for &name in self.roots.iter().filter(|&&name| !self.table.get(name).is_met()) {
             found.entry(name).or_insert_with(|| self.describe(name));
         }
+        for undefined in found.values_mut() {
+            let section = self.table.get(undefined.id).definition.and_then(|definition| self.section_of(definition));
+            undefined.collected = section.is_some_and(|section| self.is_collected(sections, section));
+        }
         self.outcome.undefined = found.into_values().collect();
         self.outcome.dependencies = dependencies.into_iter().collect();
+    }
+
+    pub(super) fn find_imported_roots(&mut self) {
+        for &name in &self.roots {
+            let entry = self.table.get(name);
+            if entry.is_met() && !entry.is_defined() {
+                let symbol = self.catalog.name(name).spelling();
+                self.outcome.imported_roots.push((symbol.name, entry.from_objects != Demand::None));
+            }
+        }
     }
 
     /// Defines each `__start_NAME` and `__stop_NAME` that is asked for and has its section.
@@ -80,6 +94,7 @@ impl<'a> Link<'a, '_> {
     pub(super) fn is_required(&self, name: NameId, symbol: &Symbol) -> bool {
         let entry = self.table.get(name);
         !symbol.weak
+            || self.job.traits.hidden_imports != HiddenImports::Ignored && entry.is_hidden_import()
             || match self.job.traits.strengthened_by {
                 Strengthening::Anything => entry.demand == Demand::Strong && entry.import.is_none(),
                 Strengthening::Objects => entry.from_objects == Demand::Strong || entry.from_command,
@@ -113,7 +128,8 @@ impl<'a> Link<'a, '_> {
     fn needs_no_use(&self, name: NameId, symbol: &Symbol) -> bool {
         let entry = self.table.get(name);
         let is_hidden = !entry.accepts_import() && self.job.traits.hidden_needs_no_use && !self.job.collects_sections;
-        !symbol.weak && (is_hidden || entry.accepts_import() && entry.import.is_some())
+        self.job.traits.hidden_imports == HiddenImports::Fail && entry.is_hidden_import()
+            || !symbol.weak && (is_hidden || entry.accepts_import() && entry.import.is_some())
     }
 
     /// The first use of each unmet symbol in a section that is kept.
@@ -142,11 +158,14 @@ impl<'a> Link<'a, '_> {
         Undefined {
             symbol: self.catalog.name(name).spelling(),
             hidden: !entry.accepts_import(),
+            weak: entry.demand == Demand::Weak,
             users: Vec::new(),
             libraries: Vec::new(),
             in_object: entry.from_objects != Demand::None,
             strong_in_object: entry.from_objects == Demand::Strong,
+            first_in_library: entry.first_from_library,
             passed_over: self.passed_over(name),
+            collected: false,
             id: name,
         }
     }

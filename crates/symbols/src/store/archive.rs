@@ -7,11 +7,13 @@ use linkcheck_formats::{
     relocatable::Object,
     text,
 };
+use rustc_hash::FxHashSet;
 use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::Path};
 
 pub struct ArchiveFile {
     source: Source,
     index: Lazy<Option<Index>>,
+    indexed_positions: Lazy<FxHashSet<u64>>,
     listing: Lazy<Listing>,
 }
 
@@ -20,7 +22,7 @@ type Listing = (Vec<Member>, Vec<Lazy<Option<Object>>>);
 
 impl ArchiveFile {
     pub(super) fn new(source: Source) -> Self {
-        Self { source, index: Lazy::default(), listing: Lazy::default() }
+        Self { source, index: Lazy::default(), indexed_positions: Lazy::default(), listing: Lazy::default() }
     }
 
     /// GNU's symbol index, if the archive has one.
@@ -89,7 +91,22 @@ impl ArchiveFile {
     /// A member's symbols; none if it is not an object, since linkers never extract such a member.
     pub fn object(&self, number: usize) -> Result<Option<&Object>> {
         let (member, object) = self.member(number)?;
-        object.get(|| self.source.with_open(|open| self.read_member(open, member, read_object))).map(Option::as_ref)
+        object.get(|| self.source.with_open(|open| self.read_object(open, member))).map(Option::as_ref)
+    }
+
+    /// A member that the index has symbols for was an object once, so it is damaged and not just another kind of file.
+    fn read_object(&self, open: &OpenFile, member: &Member) -> Result<Option<Object>> {
+        self.read_member(open, member, |bytes| match read_object(bytes)? {
+            None if self.is_indexed(member) && !matches!(Format::of(bytes), Ok(Format::Linked(_))) => {
+                Err(Error::malformed("it is no object, though the symbol index lists its definitions"))
+            }
+            object => Ok(object),
+        })
+    }
+
+    fn is_indexed(&self, member: &Member) -> bool {
+        let positions = || Ok(self.index()?.iter().flat_map(|index| index.entries()).map(|(_, at)| at).collect());
+        self.indexed_positions.get(positions).is_ok_and(|positions| positions.contains(&member.position))
     }
 
     /// Reads every member's symbols in one go. A damaged member keeps its error for [`Self::object`].
@@ -100,7 +117,7 @@ impl ArchiveFile {
         }
         self.source.with_open(|open| {
             for (member, object) in members.iter().zip(objects) {
-                let _ = object.get(|| self.read_member(open, member, read_object));
+                let _ = object.get(|| self.read_object(open, member));
             }
             Ok(())
         })
