@@ -1,18 +1,17 @@
-// How long it takes to name a target from a `build.ninja` of LLVM's size: `node test/bench/ninja.mjs`.
+// How long it takes to name a target from a `build.ninja` of LLVM's size.
 
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
+import { inScratch, judge, median, ms, range } from './measure.mjs';
 
-const TARGET_MILLISECONDS = 1000;
+const MEGABYTES = 50;
 const OBJECTS_PER_LIBRARY = 12;
 const LIBRARIES_PER_LINK = 60;
 const RUNS = 5;
 
-const range = (length) => Array.from({ length }, (_, index) => index);
 const directoryOf = (id) => `tools/project/lib/Component${id}`;
 const orderOf = (id) => `cmake_object_order_depends_target_Component${id}`;
 const libraryOf = (id) => `lib/libComponent${id}.so`;
@@ -66,26 +65,13 @@ function writeProgram(root, libraries) {
   return outfile;
 }
 
-/** The median milliseconds to read the file and name a target, and to search all of it for a cycle as well. */
-export function benchmarkNinja(megabytes = 50) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'linkcheck-bench-')));
-  try {
-    const libraries = writeTree(root, megabytes);
+export default function ninja() {
+  inScratch((root) => {
+    const libraries = writeTree(root, MEGABYTES);
     const program = writeProgram(root, libraries);
     const runs = range(RUNS).map(() => JSON.parse(execFileSync(process.execPath, [program], { encoding: 'utf8' })));
-    const median = (key) => Math.round(runs.map((run) => run[key]).sort((a, b) => a - b)[RUNS >> 1]);
-    const [readMs, withCycleMs] = [median('read'), median('withCycle')];
-    return { megabytes, libraries, readMs, withCycleMs, met: readMs < TARGET_MILLISECONDS };
-  } finally {
-    rmSync(root, { recursive: true, force: true });
-  }
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const { megabytes, libraries, readMs, withCycleMs, met } = benchmarkNinja();
-  console.log(`${megabytes} MB build.ninja, ${libraries} libraries, median of ${RUNS} processes`);
-  console.log(
-    `  read: ${readMs} ms (target: under ${TARGET_MILLISECONDS} ms)\n  with a cycle search: ${withCycleMs} ms`,
-  );
-  process.exitCode = met ? 0 : 1;
+    const [read, withCycle] = ['read', 'withCycle'].map((key) => median(runs.map((run) => run[key])));
+    const label = `ms to name a target among ${libraries} in ${MEGABYTES} MB`;
+    judge(label, read, { atMost: 1000 }, `${ms(withCycle)} with a search of the whole graph for a cycle`);
+  });
 }
