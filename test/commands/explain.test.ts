@@ -74,7 +74,7 @@ describe.runIf(needs('cmake', 'ninja', 'make'))('in a CMake build', () => {
 
   test.each([
     ['Ninja', 'ninja -C out'],
-    ['Unix Makefiles', 'make -C out'],
+    ['Unix Makefiles', 'make -C out 2>&1'],
   ])('the edit from a log of %s works', async (generator, build) => {
     const box = project(generator);
     const [{ edit }] = (await explained(box, failure(box, build))).fixes;

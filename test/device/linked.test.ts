@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { LAUNCH, SCALE, faults, gpuSandbox } from './toolchain';
+import { CLOSED_SCALE, LAUNCH, SCALE, faults, gpuSandbox, hasHip } from './toolchain';
 
 const MAIN = 'void launch(int *); int main() { launch(nullptr); }';
 
-describe('a missing device link', () => {
+describe.runIf(hasHip())('a missing device link', () => {
   test.each([
     ['clang15', /__hip_fatbin/, /--hip-link -fgpu-rdc/],
     ['nvcc', /__cudaRegisterLinkedBinary_/, /nvcc -dlink/],
@@ -55,35 +55,35 @@ describe('a missing device link', () => {
   });
 });
 
-describe('--offload-arch', () => {
+describe.runIf(hasHip())('--offload-arch', () => {
   test('asks of each file with device code, archives below a directory included', () => {
     const box = gpuSandbox();
-    box.hip('tree/libscale.a', SCALE, 'gfx90a:xnack-,gfx1030', '--offload-compress');
-    box.hostLink('-shared -Wl,--whole-archive tree/libscale.a -Wl,--no-whole-archive -o tree/libscale.so');
-    box.library('tree/libplain.so', 'int plain;');
-    expect(box.report('--offload-arch gfx90a,gfx1030 tree').status).toBe(0);
-    const { findings } = box.report('--offload-arch gfx1030 --offload-arch gfx90a:xnack+ tree');
+    box.hip('out/libscale.a', CLOSED_SCALE, 'gfx90a:xnack-,gfx1030', '--offload-compress');
+    box.hostLink('-shared -Wl,--whole-archive out/libscale.a -Wl,--no-whole-archive -o out/libscale.so');
+    box.library('out/libplain.so', 'int plain;');
+    expect(box.report('--offload-arch gfx90a,gfx1030 out').status).toBe(0);
+    const { findings } = box.report('--offload-arch gfx1030 --offload-arch gfx90a:xnack+ out');
     const missing = findings.filter(({ rule }) => rule === 'missing-device-arch');
     expect(missing.map(({ artifact, device }) => [artifact, device]).sort()).toEqual([
-      [box.path('tree/libscale.a'), 'gfx90a:xnack+'],
-      [box.path('tree/libscale.so'), 'gfx90a:xnack+'],
+      [box.path('out/libscale.a'), 'gfx90a:xnack+'],
+      [box.path('out/libscale.so'), 'gfx90a:xnack+'],
     ]);
   });
 });
 
-test('cut device code is an error for its file alone, named or below a directory', () => {
+test.runIf(hasHip())('cut device code is an error for its file alone, named or below a directory', () => {
   const box = gpuSandbox();
-  box.hip('whole.o', SCALE, 'gfx90a', '');
-  box.sh(`mkdir tree && objcopy --dump-section .hip_fatbin=section whole.o cut.o && truncate -s 4200 section
-    objcopy --update-section .hip_fatbin=section cut.o && ar rcs tree/libcut.a cut.o`);
-  box.hostLink('-shared cut.o -o tree/libcut.so');
-  box.hostLink('-shared whole.o -o tree/libwhole.so');
-  const report = box.report('tree');
+  box.hip('whole.o', CLOSED_SCALE, 'gfx90a', '');
+  box.sh(`mkdir out && objcopy --dump-section .hip_fatbin=section whole.o cut.o && truncate -s 4200 section
+    objcopy --update-section .hip_fatbin=section cut.o && ar rcs out/libcut.a cut.o`);
+  box.hostLink('-shared cut.o -o out/libcut.so');
+  box.hostLink('-shared whole.o -o out/libwhole.so');
+  const report = box.report('out');
   expect(report.status).toBe(2);
   expect(report.errors).toMatchObject([
-    { path: box.path('tree/libcut.a'), code: 'truncated', message: expect.stringContaining('member cut.o') },
-    { path: box.path('tree/libcut.so'), code: 'truncated' },
+    { path: box.path('out/libcut.a'), code: 'truncated', message: expect.stringContaining('member cut.o') },
+    { path: box.path('out/libcut.so'), code: 'truncated' },
   ]);
-  expect(report.artifacts.at(-1)).toMatchObject({ path: box.path('tree/libwhole.so'), devices: ['gfx90a'] });
+  expect(report.artifacts.at(-1)).toMatchObject({ path: box.path('out/libwhole.so'), devices: ['gfx90a'] });
   expect(box.unit('cut.o').errors).toMatchObject([{ code: 'truncated' }]);
 });

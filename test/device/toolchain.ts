@@ -1,12 +1,18 @@
 /** A HIP toolchain that needs neither ROCm nor a GPU: clang, a header of a few lines, and a runtime that runs nothing. */
 import { join } from 'node:path';
 import { FIXTURES, sandbox } from '../support/sandbox';
+import { needs } from '../support/tools';
 
 const OFFLOAD = join(FIXTURES, 'offload');
 
 export const KERNEL = '__device__ int scale(int); __global__ void kernel(int *out) { *out = scale(*out); }';
 export const LAUNCH = `${KERNEL} void launch(int *out) { kernel<<<1, 1>>>(out); }`;
 export const SCALE = '__device__ int scale(int x) { return 2 * x; }';
+
+/** Without -fgpu-rdc, an object that has no kernel gets no device code at all. */
+export const CLOSED_SCALE = `${SCALE} __global__ void closed() {}`;
+
+export const hasHip = () => needs('clang++-19', 'ld.lld-19', 'clang-offload-bundler-19');
 
 export function gpuSandbox() {
   const box = sandbox();

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { KERNEL, SCALE, faults, gpuSandbox } from './toolchain';
+import { CLOSED_SCALE, KERNEL, SCALE, faults, gpuSandbox, hasHip } from './toolchain';
 
 const added = ({ fixes }) => fixes.map(({ add }) => add.map(({ path }) => basename(path)));
 
-describe('each architecture is a link of its own', () => {
+describe.runIf(hasHip())('each architecture is a link of its own', () => {
   test.each(['', '--offload-new-driver'])('a provider must cover them all %s', (driver) => {
     const box = gpuSandbox();
     box.hip('kernel.o', KERNEL, 'gfx90a,gfx1030', `-fgpu-rdc ${driver}`);
@@ -62,7 +62,7 @@ describe('each architecture is a link of its own', () => {
   });
 });
 
-describe('what is no fault', () => {
+describe.runIf(hasHip())('what is no fault', () => {
   test('intrinsics, dynamic shared memory, weak references and repeated templates', () => {
     const box = gpuSandbox();
     const source = (name) => `extern __shared__ int tile[];
@@ -94,12 +94,12 @@ describe('what is no fault', () => {
   });
 });
 
-describe('causes', () => {
+describe.runIf(hasHip())('causes', () => {
   test.each([
     ['linkage-mismatch', `extern "C" ${SCALE}`, '-fgpu-rdc', /extern "C"/],
     ['signature-mismatch', '__device__ int scale(long x) { return x; }', '-fgpu-rdc', /other parameters/],
-    ['not-relocatable-device-code', `__attribute__((used)) ${SCALE}`, '', /-fgpu-rdc/],
-    ['unknown', SCALE, '', /other\.o, compile that with -fgpu-rdc/],
+    ['not-relocatable-device-code', `__attribute__((used)) ${CLOSED_SCALE}`, '', /-fgpu-rdc/],
+    ['unknown', CLOSED_SCALE, '', /other\.o, compile that with -fgpu-rdc/],
     ['unknown', 'int scale(int x) { return x; }', '-fgpu-rdc', /host only.*__device__/],
     ['unknown', SCALE, '-fgpu-rdc --offload-new-driver', /--offload-new-driver/],
   ])('%s: %s %s', (cause, source, flags, advice) => {
@@ -131,7 +131,7 @@ describe('causes', () => {
   });
 });
 
-describe('the fix', () => {
+describe.runIf(hasHip())('the fix', () => {
   test('takes the archive for this architecture, and follows what its member needs', () => {
     const box = gpuSandbox();
     box.hip('kernel.o', KERNEL);
@@ -163,7 +163,7 @@ describe('the fix', () => {
   });
 });
 
-test('which finds device definitions, for each architecture', () => {
+test.runIf(hasHip())('which finds device definitions, for each architecture', () => {
   const box = gpuSandbox();
   box.hip('libscale.a', SCALE, 'gfx90a,gfx1030');
   for (const pattern of ['_Z5scalei', 'scale(int)', 'scal?(*']) {

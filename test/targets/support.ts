@@ -66,9 +66,9 @@ export function loadAfter(box, edit, library) {
   return box.dlopen(library);
 }
 
-/** Changes a file's time to just after another's, without waiting. */
-export function touchAfter(box, name, reference) {
-  const time = statSync(box.path(reference)).mtimeMs / 1000 + 0.005;
+/** Changes a file's time to just after those of others, without waiting. */
+export function touchAfter(box, name, ...others) {
+  const time = Math.max(...others.map((other) => statSync(box.path(other)).mtimeMs)) / 1000 + 0.005;
   utimesSync(box.path(name), time, time);
 }
 

@@ -135,9 +135,11 @@ describe.each(GENERATORS)('a tree for %s', (generator) => {
 
   it('calls an object stale when the build tool would compile it again', () => {
     expect(open(box).stale(CODEC_OBJECT, LOOSE_OBJECT)).toEqual([]);
-    touchAfter(box, 'project/third party/a header.h', DROPPED_OBJECT);
+    // Ninja itself loses the headers of an object in a directory with a space.
+    const input = `project/third party/${generator === 'Ninja' ? 'the codec.c' : 'a header.h'}`;
+    touchAfter(box, input, CODEC_OBJECT, DROPPED_OBJECT);
     expect(open(box).stale(CODEC_OBJECT, LOOSE_OBJECT, DROPPED_OBJECT)).toEqual([
-      { object: box.path(CODEC_OBJECT), input: box.path('project/third party/a header.h') },
+      { object: box.path(CODEC_OBJECT), input: box.path(input) },
     ]);
     expect(box.sh('cmake --build build').match(/Building C object .*/g)).toEqual([
       expect.stringContaining('the_codec'),
