@@ -8,7 +8,7 @@ import { catalogOf } from './catalog';
 import { explainSymbol } from './causes';
 import { computeFixes } from './fix';
 import { Offers, type Wanted } from './offers';
-import { Ranking, type Choice } from './ranking';
+import { compareNumbers, Ranking, type Choice } from './ranking';
 import { findRelatives } from './relatives';
 import { toSeekers, type Seeker } from './seeker';
 import { adviceOnStale, staleFinding, staleParts } from './stale';
@@ -41,9 +41,21 @@ export async function diagnose(run: Run, unresolved: Unresolved[]): Promise<Diag
   const offers = new Offers(run);
   await offers.search(seekers.flatMap((seeker) => seeker.symbols.filter((symbol) => !symbol.known)));
   const cases = toCases(run, offers, seekers);
-  const findings = await explainAll(run, cases);
+  const fixes = await computeFixes(run, offers, mendable(cases));
+  const findings = await explainAll(run, inAgreementWith(fixes, cases));
   namePackages(run, findings);
-  return { findings, fixes: await computeFixes(run, offers, mendable(cases)) };
+  return { findings, fixes };
+}
+
+/** Among providers of equal merit, the one that the fix adds comes first, so that a report names one library. */
+function inAgreementWith(fixes: Fix[], cases: Case[]): Case[] {
+  const added = new Map(fixes.map(({ artifact, add }) => [artifact, new Set(add.map(({ path }) => path))]));
+  return cases.map((it) => {
+    const { usable } = it.choice;
+    const chosen = usable.find(({ candidate }) => added.get(it.ranking.seeker.holder)?.has(candidate.path));
+    if (!chosen || chosen === usable[0] || compareNumbers(chosen.merits, usable[0]?.merits ?? []) !== 0) return it;
+    return { ...it, choice: { ...it.choice, usable: unique([chosen, ...usable]) } };
+  });
 }
 
 /** A log gives only demangled text, but a definition that matches it tells the mangled name. */

@@ -47,6 +47,25 @@ it('takes the fewest libraries, even where the largest is not among them', async
   ]);
 });
 
+it("does not hold an archive's inline functions against a library that has them too", async () => {
+  const box = sandbox();
+  const inline = '__attribute__((weak)) int helper(void) { return 0; }';
+  box.archive('libapp.a', { 'app.c': code('app', ['a', 'b']) + inline });
+  box.library('libboth.so', code(['a', 'b']) + inline);
+  box.library('libone.so', code('a'));
+  const { findings, fixes } = await check(box, 'libapp.a');
+  expect([names(findings[0].providers), names(fixes[0].add)]).toEqual([['libboth.so', 'libone.so'], ['libboth.so']]);
+});
+
+it('names first the provider that the fix adds, among equals', async () => {
+  const box = sandbox();
+  box.library('libbig.so', code(['a1', 'a2', 'b1', 'b2']));
+  box.library('liba.so', code(['a1', 'a2', 'a3']));
+  box.library('libb.so', code(['b1', 'b2', 'b3']));
+  const { report } = await mend(box, code('app', ['a1', 'a2', 'a3', 'b1', 'b2', 'b3']));
+  expect(names(report.findings.map(({ providers }) => providers[0]))).not.toContain('libbig.so');
+});
+
 it('prefers two archives to one library that repeats the artifact', async () => {
   const box = sandbox();
   box.library('liball.so', code(['app', 'a', 'b']));

@@ -19,7 +19,7 @@ export function inspectTargets(config: ConfigFile, own: ImportedTarget[], evalua
   const names = unique(own.flatMap(configurationsOf));
   const configurations = (names.length > 0 ? names : ['']).map((name) => new Configuration(evaluation, name));
   const findings = own.flatMap((target) => [
-    ...missingLocations(config, target),
+    ...missingLocations(config, target, evaluation),
     ...configurations.flatMap((view) => missingPaths(config, target, view)),
     ...(evaluation.hasAllTargets ? configurations.flatMap((view) => missingTargets(config, target, view)) : []),
   ]);
@@ -36,12 +36,16 @@ export function missingFile(config: ConfigFile, path: string, message: string, a
   return newFinding('package-missing-file', config.path, `${message}, which does not exist`, { subject: path, advice });
 }
 
-function missingLocations(config: ConfigFile, target: ImportedTarget): Finding[] {
-  const advice =
-    `An export file checks the files of all its targets, so find_package(${config.name}) fails for every user. ` +
-    'Install the file, or export its target separately.';
+function missingLocations(config: ConfigFile, target: ImportedTarget, { missingFiles }: Evaluation): Finding[] {
   const missing = locationsOf(target).filter((path) => !statOrNull(path));
-  return missing.map((path) => missingFile(config, path, `target ${target.name} is imported from ${path}`, advice));
+  return missing.map((path) => {
+    // Some distributions patch out an export file's own check.
+    const effect = missingFiles.includes(resolve(path))
+      ? `The export file checks the files of all its targets, so find_package(${config.name}) fails for every user.`
+      : 'Whatever uses such a target fails to build.';
+    const advice = `${effect} Install the file, or export its target separately.`;
+    return missingFile(config, path, `target ${target.name} is imported from ${path}`, advice);
+  });
 }
 
 function missingPaths(config: ConfigFile, target: ImportedTarget, view: Configuration): Finding[] {
