@@ -65,7 +65,9 @@ async function surveyAll(
   const unit = named.flatMap(({ file }) => (isLinked(file) ? [] : file));
   const linked = [...named, ...swept].flatMap(({ file }) => (isLinked(file) ? file : []));
   const loose = swept.flatMap(({ path, file }) => (isLinked(file) ? [] : { id: file.id, path, file }));
-  const others = [...linked, ...loaded, ...(await worthOpening(run, loose)).map(({ file }) => file)];
+  // A guess will not do where the architectures are asked for.
+  const opened = run.settings.offloadArch.length > 0 ? loose : await worthOpening(run, loose);
+  const others = [...linked, ...loaded, ...opened.map(({ file }) => file)];
   return new Map([...(await survey(run, unit, true)), ...(await survey(run, others))]);
 }
 
