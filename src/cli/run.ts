@@ -1,12 +1,13 @@
 import { version } from '../../package.json';
 import * as api from '../index';
 import { LinkcheckError, toInputError } from '../model/errors';
-import type { Options } from '../model/options';
+import type { Options, Progress } from '../model/options';
 import { exitStatus, type Command, type Report } from '../model/report';
 import { failedReport } from '../policy';
 import { layersOf, type Layer } from '../policy/config';
 import { absolutePath, workingDirectory } from '../support/absolute-path';
 import { checkDestinations, destinationsOf, type Destination } from './destinations';
+import { tuneEngineFor } from './engine';
 import { parse, type Invocation } from './parse';
 import { ProgressLine } from './progress';
 import { publish, type Outlet } from './publish';
@@ -74,8 +75,12 @@ function filesOf({ options: { baseline, writeBaseline, host }, directory, file }
 
 async function call(command: Command, { operands, options }: Invocation): Promise<Report> {
   const progress = new ProgressLine(await isTerminal(STDERR));
+  const onProgress = (state: Progress): void => {
+    tuneEngineFor(state.total);
+    progress.update(state);
+  };
   try {
-    return await CALLS[command](operands, { ...options, onProgress: (state) => progress.update(state) });
+    return await CALLS[command](operands, { ...options, onProgress });
   } finally {
     progress.clear();
   }

@@ -31,8 +31,10 @@ export async function checkDevices(
   addErrors(results, errors);
   if (run.settings.offloadArch.length > 0) listCheckedStatics(run, swept, surveys, results);
   const files = new Map([...loaded, ...[...named, ...swept].map(({ path, file }) => [path, file] as const)]);
+  const anyAwaits = [...surveys].some(([file, { awaiting }]) => isLinked(file) && awaiting.length > 0);
   for (const artifact of results.artifacts) {
     artifact.devices = surveys.get(files.get(artifact.path) as Binary)?.devices ?? [];
+    if (!anyAwaits && !traces.has(artifact.path)) continue;
     const paths = [artifact.path, ...artifact.closure.flatMap(({ path }) => path ?? [])];
     const silent = paths.flatMap((path) => silentTracesOf(path, files.get(path), surveys));
     append(results.findings, missingDeviceLink(artifact.path, [...(traces.get(artifact.path) ?? []), ...silent]));

@@ -58,8 +58,11 @@ function toLoad({ process, artifact, members, scope, host, preloads }: Closure):
   scope.forEach((loaded, position) => positions.set(loaded, position));
   const positionOf = (loaded: Loaded): number => positions.get(loaded) ?? 0;
   const listed = librariesOf(artifact, false);
-  const interpreter = scope.filter((loaded) => loaded.file === process.search.rules.interpreter?.file);
-  const granted = [artifact, host ?? [], preloads, interpreter, listed.flatMap((it) => librariesOf(it, true))].flat();
+  const granted = [artifact, ...preloads];
+  if (host) granted.push(host);
+  const interpreter = process.search.rules.interpreter?.file;
+  for (const loaded of scope) if (loaded.file === interpreter) granted.push(loaded);
+  for (const library of listed) if (library.file.filters.length > 0) append(granted, librariesOf(library, true));
   return {
     libc: process.search.rules.libc,
     scope: scope.map((loaded) => loaded.file.id),

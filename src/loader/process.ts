@@ -14,11 +14,12 @@ export class Process {
     private readonly mainOrigin: string,
   ) {}
 
-  add(found: Found, name: string, parent: Loaded | null, origin = dirname(found.path)): Loaded {
+  add(found: Found, name: string, parent: Loaded | null, givenOrigin?: string): Loaded {
     const { path, file, rule } = found;
     let loaded = this.byFile.get(file.id);
     if (!loaded) {
       const { rules } = this.search;
+      const origin = givenOrigin ?? (found.directory ??= dirname(path));
       const searchPath = rules.searchPathOf(found, origin, parent?.searchPath ?? null, this.mainOrigin);
       loaded = { path, file, rule, name, origin, parent, searchPath, needs: null };
       this.byFile.set(file.id, loaded);

@@ -6,7 +6,7 @@ import { packageRoot } from '../package-root';
 type Call = (handle: number, request: string) => string;
 
 interface Addon {
-  beginRun(): number;
+  beginRun(usesIdleCores: boolean): number;
   endRun(handle: number): void;
 }
 

@@ -25,7 +25,8 @@ const WORTH_WORKERS_MS = 300;
 /** The estimate is not trusted before this much has been measured. */
 const SAMPLE_MS = 60;
 const MAX_DEFAULT_WORKERS = 8;
-const MAX_BATCH = 64;
+const MIN_BATCH = 128;
+const MAX_BATCH = 512;
 
 /** Works through per-file calls on this thread, and on piscina workers where that repays their start. */
 export class Pool {
@@ -36,13 +37,13 @@ export class Pool {
   /** The answers come in the order of the items, however the work was shared. */
   async map<T>(whole: Batch): Promise<(T | Refusal)[]> {
     const { items } = whole;
-    const size = Math.min(MAX_BATCH, Math.ceil(items.length / 32));
+    const size = Math.min(MAX_BATCH, Math.max(MIN_BATCH, Math.ceil(items.length / 8)));
     const answers: (T | Refusal)[] = [];
     const start = Date.now();
     let lastPause = start;
     while (answers.length < items.length) {
       if (this.shouldShare(Date.now() - start, answers.length, items.length)) {
-        append(answers, await this.share<T>(whole, answers.length, size));
+        append(answers, await this.share<T>(whole, answers.length));
         break;
       }
       const batch = items.slice(answers.length, answers.length + size);
@@ -80,7 +81,8 @@ export class Pool {
     return new Piscina({ filename, minThreads: threads, maxThreads: threads, execArgv: [], recordTiming: false });
   }
 
-  private async share<T>(whole: Batch, from: number, size: number): Promise<(T | Refusal)[]> {
+  private async share<T>(whole: Batch, from: number): Promise<(T | Refusal)[]> {
+    const size = Math.min(MIN_BATCH, Math.ceil((whole.items.length - from) / 32));
     const workers = await (this.workers ??= this.start());
     // A dying worker also fails its task, which is where that is handled.
     workers.removeAllListeners('error').on('error', () => undefined);

@@ -4,10 +4,11 @@ import type { Refusal } from './types';
 
 /** One run's native store and workers. The other files of this folder give its calls their types. */
 export class Session {
-  private readonly handle = addon().beginRun();
+  private readonly handle: number;
   private readonly pool: Pool;
 
   constructor(options: PoolOptions) {
+    this.handle = addon().beginRun(options.jobs === null);
     this.pool = new Pool(options);
   }
 

@@ -32,7 +32,7 @@ export function joinLines(lines: readonly string[]): string {
 
 /** JSON that is safe to print in a CI log, and that still parses to exactly the same value. */
 export function inertJson(json: string): string {
-  return `${json.replace(ACTIVE_IN_JSON, (active) => `\\u${hex(active.charCodeAt(0), 4)}`)}\n`;
+  return json.replace(ACTIVE_IN_JSON, (active) => `\\u${hex(active.charCodeAt(0), 4)}`);
 }
 
 /** At most `limit` UTF-16 units, with an ellipsis where some were cut. */

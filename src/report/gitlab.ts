@@ -28,7 +28,7 @@ export function renderGitlab(report: Report, options: RenderOptions): string {
     const description = cutNotice(remarks.length - MOST_ISSUES, 'issue');
     issues.push({ ...issueOf(firstCut, options.cwd), description, check_name: 'left-out', fingerprint: 'left-out' });
   }
-  return inertJson(JSON.stringify(issues, null, 2));
+  return inertJson(`${JSON.stringify(issues, null, 2)}\n`);
 }
 
 function issueOf({ rule, severity, text, file, line, fingerprint }: Remark, cwd: string): Issue {

@@ -35,7 +35,8 @@ export function renderSarif(report: Report, options: RenderOptions): string {
   for (let kept = Math.min(remarks.length, MOST_RESULTS); ; kept = Math.floor(kept / 2)) {
     const cut = kept < remarks.length ? [notification('warning', cutNotice(remarks.length - kept, 'result'))] : [];
     const results = remarks.slice(0, kept).map((remark) => resultOf(remark, options.cwd));
-    const text = inertJson(JSON.stringify(logOf(report, results, [...cut, ...notifications], options.cwd), null, 2));
+    const log = logOf(report, results, [...cut, ...notifications], options.cwd);
+    const text = inertJson(`${JSON.stringify(log, null, 2)}\n`);
     if (kept === 0 || fitsGzipped(text)) return text;
   }
 }

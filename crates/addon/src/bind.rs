@@ -1,13 +1,13 @@
 //! Dynamic binding.
 
-use crate::runs::{answer, outcome};
+use crate::{batches::outcomes, runs::answer};
 use linkcheck_symbols::bind::{Load, bind, versioned_references};
 use napi_derive::napi;
 
 #[napi]
 pub fn bind_loads(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (loads, ()): (Vec<Load>, ())| {
-        Ok(loads.iter().map(|load| outcome(|| bind(&run.store, &run.witnesses, load))).collect::<Vec<_>>())
+        Ok(outcomes(run, &loads, |load| bind(&run.store, &run.witnesses, load)))
     })
 }
 

@@ -1,6 +1,6 @@
 //! GPU code: what a file holds, what a link unit lacks, and where that is defined.
 
-use crate::runs::{answer, outcome};
+use crate::{batches::outcomes, runs::answer};
 use linkcheck_formats::{Result, offload::Depth};
 use linkcheck_symbols::{
     device::{self, Contents, Input, Want},
@@ -26,17 +26,14 @@ pub fn survey_devices(handle: u32, request: String) -> napi::Result<String> {
                 if keep { run.devices.get(&binary) } else { Contents::read(&binary, Depth::Relocatable).into() };
             Ok(device::survey(&binary, &contents, &requested))
         };
-        Ok(ids.into_iter().map(|id| outcome(|| survey(id))).collect::<Vec<_>>())
+        Ok(outcomes(run, &ids, |&id| survey(id)))
     })
 }
 
 #[napi]
 pub fn sift_device_providers(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (ids, ()): (Vec<FileId>, ())| {
-        Ok(ids
-            .into_iter()
-            .map(|id| outcome(|| Ok(device::is_likely_provider(&*run.store.get(id)?))))
-            .collect::<Vec<_>>())
+        Ok(outcomes(run, &ids, |&id| Ok(device::is_likely_provider(&*run.store.get(id)?))))
     })
 }
 
@@ -73,7 +70,7 @@ pub fn find_device_definitions(handle: u32, request: String) -> napi::Result<Str
             let contents = if linked { Contents::read(&binary, Depth::All).into() } else { run.devices.get(&binary) };
             Ok(wanted.definitions_in(&contents))
         };
-        Ok(ids.into_iter().map(|id| outcome(|| search(id))).collect::<Vec<_>>())
+        Ok(outcomes(run, &ids, |&id| search(id)))
     })
 }
 
@@ -82,6 +79,6 @@ pub fn match_device_definitions(handle: u32, request: String) -> napi::Result<St
     answer(handle, &request, |run, (ids, patterns): (Vec<FileId>, Vec<String>)| {
         let patterns = Patterns::new(&patterns, true)?;
         let search = |id| Ok(device::matches(&Contents::read(&*run.store.get(id)?, Depth::All), &patterns));
-        Ok(ids.into_iter().map(|id| outcome(|| search(id))).collect::<Vec<_>>())
+        Ok(outcomes(run, &ids, |&id| search(id)))
     })
 }

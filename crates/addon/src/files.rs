@@ -1,6 +1,9 @@
 //! Finding, opening and describing files.
 
-use crate::runs::{answer, outcome};
+use crate::{
+    batches::outcomes,
+    runs::{answer, outcome},
+};
 use linkcheck_formats::text;
 use linkcheck_symbols::{
     store::{Depth, FileId},
@@ -16,8 +19,7 @@ pub fn list_directory(handle: u32, request: String) -> napi::Result<String> {
 #[napi]
 pub fn open_files(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (paths, depth): (Vec<String>, Depth)| {
-        let open = |path: &String| outcome(|| Ok(run.store.open(&text::to_path(path), depth)?.id));
-        Ok(paths.iter().map(open).collect::<Vec<_>>())
+        Ok(outcomes(run, &paths, |path| Ok(run.store.open(&text::to_path(path), depth)?.id)))
     })
 }
 

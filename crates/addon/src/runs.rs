@@ -13,9 +13,10 @@ use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, Mutex,
+        Arc, LazyLock, Mutex,
         atomic::{AtomicU32, Ordering},
     },
+    thread::{self, ThreadId},
 };
 
 #[derive(Default)]
@@ -24,15 +25,28 @@ pub struct Run {
     pub devices: device::Cache,
     pub witnesses: Witnesses,
     pub queries: Mutex<Vec<Arc<Query>>>,
+    /// The thread that began the run, if it may use more cores. Workers keep those busy by themselves.
+    sharer: Option<ThreadId>,
+}
+
+const MAX_THREADS: usize = 8;
+
+impl Run {
+    /// How many threads the current call may use.
+    pub fn threads(&self) -> usize {
+        static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+        if self.sharer == Some(thread::current().id()) { MAX_THREADS.min(*CORES) } else { 1 }
+    }
 }
 
 static RUNS: Mutex<BTreeMap<u32, Arc<Run>>> = Mutex::new(BTreeMap::new());
 static NEXT_HANDLE: AtomicU32 = AtomicU32::new(1);
 
 #[napi]
-pub fn begin_run() -> u32 {
+pub fn begin_run(uses_idle_cores: bool) -> u32 {
     let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
-    lock(&RUNS).insert(handle, Arc::default());
+    let sharer = uses_idle_cores.then(|| thread::current().id());
+    lock(&RUNS).insert(handle, Arc::new(Run { sharer, ..Run::default() }));
     handle
 }
 

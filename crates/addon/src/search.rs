@@ -1,6 +1,6 @@
 //! Searching for definitions. A query is prepared once, and then put to any number of files, from any thread.
 
-use crate::runs::{answer, outcome};
+use crate::{batches::outcomes, runs::answer};
 use linkcheck_formats::{Error, ErrorCode};
 use linkcheck_symbols::{
     search::{Query, Question, overlaps},
@@ -24,7 +24,7 @@ pub fn search_files(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (files, (query, with_private)): (Vec<FileId>, (usize, bool))| {
         let query = lock(&run.queries).get(query).cloned();
         let query = query.ok_or_else(|| Error::new(ErrorCode::Internal, "there is no such query"))?;
-        Ok(files.into_iter().map(|id| outcome(|| query.search(&*run.store.get(id)?, with_private))).collect::<Vec<_>>())
+        Ok(outcomes(run, &files, |&id| query.search(&*run.store.get(id)?, with_private)))
     })
 }
 
