@@ -37,12 +37,16 @@ export async function bundle() {
   writeCodeCache();
 }
 
-/** V8 compiles a function on its first call, so each run adds what it needed. The addon serves as a file to check. */
+/**
+ * V8 compiles a function on its first call, so each run adds what it needed. The addon serves as a file to check, and
+ * as a faulty one with a host that lacks its symbols. V8 would refuse bytecode that was saved under other flags.
+ */
 function writeCodeCache() {
   const saveOnExit = `
+    require('node:v8').setFlagsFromString = () => {};
     const { script } = require('./bin/linkcheck.js');
     process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(CODE_CACHE)}, script.createCachedData()));`;
-  for (const args of [['dist/linkcheck.node'], ['--json', 'dist']])
+  for (const args of [['dist/linkcheck.node'], ['--json', 'dist'], ['--host', '/bin/sh', 'dist']])
     spawnSync(process.execPath, ['-e', saveOnExit, 'linkcheck', '--no-config', ...args], {
       cwd: root,
       stdio: 'ignore',

@@ -11,7 +11,7 @@ use std::{
 };
 
 /// A file takes some tens of microseconds, as does the start of a thread.
-const ITEMS_PER_THREAD: usize = 16;
+const ITEMS_PER_THREAD: usize = 8;
 
 /// One outcome for each item, in their order.
 pub fn outcomes<Item: Sync, T: Send>(
