@@ -85,10 +85,10 @@ function listCheckedStatics(run: Run, swept: Located[], surveys: Surveys, result
 function loadedFiles(run: Run, artifacts: Artifact[]): Map<string, Binary> {
   const files = new Map<string, Binary>();
   for (const { closure } of artifacts)
-    for (const { path } of closure) {
+    closure.forEach(({ path }) => {
       const file = path === null || files.has(path) ? null : run.files.open(path);
       if (path !== null && file !== null && !isRefusal(file)) files.set(path, file);
-    }
+    });
   return files;
 }
 

@@ -65,8 +65,8 @@ function missingNeeds(run: Run, main: Loaded, scope: Loaded[]): MissingNeed[] {
     const outcome = openInterpreter(run, name);
     if (!isFound(outcome)) missing.push({ name, requester: main, isFilter: false, outcome });
   }
-  for (const loaded of scope)
-    for (const need of loaded.needs ?? []) if (!isFound(need.outcome)) missing.push(need as MissingNeed);
+  const note = (need: Need): unknown => isFound(need.outcome) || missing.push(need as MissingNeed);
+  scope.forEach(({ needs }) => needs?.forEach(note));
   return missing;
 }
 

@@ -61,7 +61,10 @@ function toLoad({ process, artifact, members, scope, host, preloads }: Closure):
   const granted = [artifact, ...preloads];
   if (host) granted.push(host);
   const interpreter = process.search.rules.interpreter?.file;
-  for (const loaded of scope) if (loaded.file === interpreter) granted.push(loaded);
+  append(
+    granted,
+    scope.filter(({ file }) => file === interpreter),
+  );
   for (const library of listed) if (library.file.filters.length > 0) append(granted, librariesOf(library, true));
   return {
     libc: process.search.rules.libc,

@@ -73,13 +73,13 @@ function conflicts({ artifact, members, scope }: Closure): Finding[] {
   const nameOf = (loaded: Loaded): string => loaded.file.soname ?? loaded.name;
   const firstMajors = new Map<string, string>();
   const stems = new Set<string>();
-  for (const loaded of scope) {
+  scope.forEach((loaded) => {
     const soname = parseSoname(nameOf(loaded));
-    if (!soname) continue;
+    if (!soname) return;
     const first = firstMajors.get(soname.stem);
     if (first === undefined) firstMajors.set(soname.stem, soname.major);
     else if (first !== soname.major) stems.add(soname.stem);
-  }
+  });
   return [...stems].flatMap((stem) => {
     const rivals = scope.filter((loaded) => parseSoname(nameOf(loaded))?.stem === stem);
     if (!rivals.some((rival) => members.includes(rival))) return [];
@@ -95,16 +95,16 @@ function conflicts({ artifact, members, scope }: Closure): Finding[] {
 
 function mismatches({ artifact, members }: Closure): Finding[] {
   const findings = new Map<string, Finding>();
-  for (const member of members) {
-    for (const { name, outcome } of member.needs ?? []) {
-      if (!isFound(outcome) || outcome.file.soname === name || outcome.file.soname === null) continue;
+  members.forEach((member) =>
+    member.needs?.forEach(({ name, outcome }) => {
+      if (!isFound(outcome) || outcome.file.soname === name || outcome.file.soname === null) return;
       const [wanted, actual] = [parseSoname(name), parseSoname(outcome.file.soname)];
-      if (!wanted || wanted.stem !== actual?.stem || wanted.major === actual.major || findings.has(name)) continue;
+      if (!wanted || wanted.stem !== actual?.stem || wanted.major === actual.major || findings.has(name)) return;
       const message = `${name} is found as ${outcome.path}, whose soname is ${outcome.file.soname}`;
       const advice = `${outcome.path} is really ${outcome.file.soname}, another major version. Remove that link or copy, and install the real ${name}.`;
       const details = { library: name, advice, referencedBy: [referenceTo(member)] };
       findings.set(name, newFinding('soname-mismatch', artifact.path, message, details));
-    }
-  }
+    }),
+  );
   return [...findings.values()];
 }

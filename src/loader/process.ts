@@ -52,11 +52,11 @@ export class Process {
     for (let position = 0; position < order.length; position++) {
       const requester = order[position] as Loaded;
       const filtees: Loaded[] = [];
-      for (const { outcome, isFilter } of this.needsOf(requester)) {
-        if (!isFound(outcome) || seen.has(outcome)) continue;
+      this.needsOf(requester).forEach(({ outcome, isFilter }) => {
+        if (!isFound(outcome) || seen.has(outcome)) return;
         seen.add(outcome);
         (isFilter ? filtees : order).push(outcome);
-      }
+      });
       // They take the requester's place, so that their own needs come next.
       if (filtees.length > 0) order.splice(position--, 0, ...filtees);
     }
@@ -72,12 +72,18 @@ export class Process {
 
   private needsOf(requester: Loaded): Need[] {
     if (requester.needs) return requester.needs;
-    const needs: Need[] = [];
-    for (const name of requester.file.needed)
-      needs.push({ name, requester, isFilter: false, outcome: this.require(name, requester) });
-    for (const { name, optional } of this.search.rules.libc === 'glibc' ? requester.file.filters : []) {
-      const outcome = this.require(name, requester);
-      if (!optional || isFound(outcome)) needs.push({ name, requester, isFilter: true, outcome });
+    const { needed, filters } = requester.file;
+    const needs = needed.map((name): Need => ({
+      name,
+      requester,
+      isFilter: false,
+      outcome: this.require(name, requester),
+    }));
+    if (filters.length > 0 && this.search.rules.libc === 'glibc') {
+      for (const { name, optional } of filters) {
+        const outcome = this.require(name, requester);
+        if (!optional || isFound(outcome)) needs.push({ name, requester, isFilter: true, outcome });
+      }
     }
     return (requester.needs = needs);
   }

@@ -19,10 +19,10 @@ export function missingVersions(run: Run, closure: Closure, load: Load): Finding
   if (!closure.process.search.rules.checksVersions) return [];
   const satisfied = satisfiers(run);
   const findings = new Map<string, Finding>();
-  for (const member of closure.members) {
-    for (const needs of member.file.versionNeeds) {
+  closure.members.forEach((member) =>
+    member.file.versionNeeds.forEach((needs) => {
       const library = closure.process.named(needs.library);
-      if (!library || satisfied.get(needs) === library.file) continue;
+      if (!library || satisfied.get(needs) === library.file) return;
       const lacking = library.file.versions
         ? lackingVersions(needs, library.file.versions)
         : fatalVersions(run, closure, load, member, library);
@@ -31,8 +31,8 @@ export function missingVersions(run: Run, closure: Closure, load: Load): Finding
         const describe = (): Finding => missingVersion(closure, needs.library, library, version);
         memo(findings, `${needs.library}\0${version}`, describe).referencedBy.push(referenceTo(member));
       }
-    }
-  }
+    }),
+  );
   return [...findings.values()];
 }
 

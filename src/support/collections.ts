@@ -32,7 +32,7 @@ export function compareText(a: string, b: string): number {
 
 /** Unlike `push(...items)`, takes any number of items. */
 export function append<T>(list: T[], items: Iterable<T>): void {
-  for (const item of items) list.push(item);
+  (Array.isArray(items) ? (items as T[]) : [...items]).forEach((item) => list.push(item));
 }
 
 /** Computes its value on the first call, and keeps it. */

@@ -6,14 +6,27 @@ use crate::{
 };
 use linkcheck_formats::text;
 use linkcheck_symbols::{
-    store::{Depth, FileId},
-    walk::{WalkOptions, walk},
+    store::{Depth, FileId, lock},
+    walk::walk,
 };
 use napi_derive::napi;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WalkOptions {
+    recursive: bool,
+    likely_binaries_only: bool,
+}
 
 #[napi]
 pub fn list_directory(handle: u32, request: String) -> napi::Result<String> {
-    answer(handle, &request, |_, (root, options): (String, WalkOptions)| Ok(walk(&text::to_path(&root), options)))
+    answer(handle, &request, |run, (root, options): (String, WalkOptions)| {
+        let mut listings = lock(&run.listings);
+        let listing = listings.entry((root, options.recursive));
+        let listing = listing.or_insert_with_key(|(root, recursive)| walk(&text::to_path(root), *recursive));
+        Ok(if options.likely_binaries_only { listing.likely_binaries() } else { listing.clone() })
+    })
 }
 
 #[napi]

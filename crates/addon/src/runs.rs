@@ -6,6 +6,7 @@ use linkcheck_symbols::{
     device,
     search::Query,
     store::{Store, lock},
+    walk::Listing,
 };
 use napi_derive::napi;
 use serde::{Serialize, de::DeserializeOwned};
@@ -25,6 +26,8 @@ pub struct Run {
     pub devices: device::Cache,
     pub witnesses: Witnesses,
     pub queries: Mutex<Vec<Arc<Query>>>,
+    /// By directory, and by whether those below it are included.
+    pub listings: Mutex<BTreeMap<(String, bool), Listing>>,
     /// The thread that began the run, if it may use more cores. Workers keep those busy by themselves.
     sharer: Option<ThreadId>,
 }

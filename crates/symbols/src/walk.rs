@@ -1,25 +1,15 @@
 //! Lists the files below a directory.
 
 use linkcheck_formats::{Error, text};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::{
-    ffi::OsStr,
     fs::{self, DirEntry},
     io,
-    os::unix::ffi::OsStrExt,
     path::Path,
 };
 
-#[derive(Deserialize, Clone, Copy)]
-#[serde(rename_all = "camelCase")]
-pub struct WalkOptions {
-    pub recursive: bool,
-    /// Leaves out files whose name shows that they are no library, object or program.
-    pub likely_binaries_only: bool,
-}
-
 /// Each list is sorted. Links to directories are not followed, so a walk stays below its root and ends.
-#[derive(Serialize, Default)]
+#[derive(Serialize, Default, Clone)]
 pub struct Listing {
     pub files: Vec<String>,
     pub links: Vec<String>,
@@ -28,7 +18,15 @@ pub struct Listing {
     pub unreadable: Vec<(String, Error)>,
 }
 
-pub fn walk(root: &Path, options: WalkOptions) -> Listing {
+impl Listing {
+    /// Without the files whose name shows that they are no library, object or program.
+    pub fn likely_binaries(&self) -> Self {
+        let likely = |paths: &[String]| paths.iter().filter(|path| may_name_a_binary(path)).cloned().collect();
+        Self { files: likely(&self.files), links: likely(&self.links), unreadable: self.unreadable.clone(), ..*self }
+    }
+}
+
+pub fn walk(root: &Path, recursive: bool) -> Listing {
     let mut listing = Listing::default();
     let mut pending = vec![root.to_owned()];
     while let Some(directory) = pending.pop() {
@@ -39,8 +37,7 @@ pub fn walk(root: &Path, options: WalkOptions) -> Listing {
         });
         for entry in entries {
             match entry.file_type() {
-                Ok(kind) if kind.is_dir() => pending.extend(options.recursive.then(|| entry.path())),
-                _ if options.likely_binaries_only && !may_name_a_binary(&entry.file_name()) => {}
+                Ok(kind) if kind.is_dir() => pending.extend(recursive.then(|| entry.path())),
                 Ok(kind) if kind.is_symlink() => listing.links.push(text::from_path(&entry.path())),
                 Ok(kind) if !kind.is_file() => listing.others += 1,
                 // Opening an entry of unknown type gives its error.
@@ -54,10 +51,9 @@ pub fn walk(root: &Path, options: WalkOptions) -> Listing {
     listing
 }
 
-fn may_name_a_binary(name: &OsStr) -> bool {
-    const EXTENSIONS: &[&[u8]] = &[b"a", b"o", b"so", b"lo", b"obj", b"bc", b"node", b"out"];
-    let parts = name.as_bytes().split(|&byte| byte == b'.').skip(1);
-    let extension = parts.filter(|part| !part.first().is_some_and(u8::is_ascii_digit)).last();
-    extension.is_none_or(|extension| EXTENSIONS.contains(&extension))
-        || memchr::memmem::find(name.as_bytes(), b".so.").is_some()
+fn may_name_a_binary(path: &str) -> bool {
+    const EXTENSIONS: &[&str] = &["a", "o", "so", "lo", "obj", "bc", "node", "out"];
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let extension = name.split('.').skip(1).filter(|part| !part.starts_with(|it: char| it.is_ascii_digit())).last();
+    extension.is_none_or(|extension| EXTENSIONS.contains(&extension)) || name.contains(".so.")
 }
