@@ -7,6 +7,7 @@ import { shellWords } from '../../src/targets/link-line';
 import { mutations } from '../support/mutate';
 import { sandbox } from '../support/sandbox';
 import { systemLibrary } from './support';
+import { needs } from '../support/tools';
 
 const COMMAND = String.raw`cc  "a b"'c d' e\ f -D"x=\"y\"" '' "\\ \q"`;
 const DEPFILE = 'a\\ b.o c.o: x\\#.c \\\r\n  $$y.h\nx.h:\nc.o: z.h\n';
@@ -55,7 +56,7 @@ it('follows a long chain of dependencies step by step', () => {
   expect(dependencyPath(0, 3, (node) => [(node + 1) % 3])).toBeNull();
 });
 
-it('names the Debian packages that dpkg names', () => {
+it.runIf(needs('dpkg', '/usr/include/zlib.h'))('names the Debian packages that dpkg names', () => {
   const box = sandbox();
   const paths = ['libz.so', 'libz.a', 'libz.so.1', 'libm.so.6', 'libgcc.a'].map((name) => systemLibrary(box, name));
   const ownerOf = (path) => box.sh(`dpkg -S '*/${path.split('/').slice(-2).join('/')}'`).split(':')[0];

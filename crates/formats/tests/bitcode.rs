@@ -5,7 +5,7 @@ use linkcheck_formats::{
     ErrorCode, Region,
     bitcode::{self, State, Symbol},
 };
-use linkcheck_testing::run;
+use linkcheck_testing::{needs_llvm, run};
 use std::collections::BTreeSet;
 
 const SOURCE: &str = r#"
@@ -66,6 +66,7 @@ fn assert_agrees_with_nm(file: &[u8]) {
 
 #[test]
 fn agrees_with_llvm_nm() {
+    needs_llvm!();
     for flags in ["-flto", "-flto -O2 -g", "-flto=thin", "-flto=thin -fwhole-program-vtables -fvisibility=hidden"] {
         assert_agrees_with_nm(&compile(flags));
     }
@@ -73,6 +74,7 @@ fn agrees_with_llvm_nm() {
 
 #[test]
 fn reads_linkage_that_only_hand_written_modules_have() {
+    needs_llvm!();
     let module = r#"
         target triple = "x86_64-linux-gnu"
         target datalayout = "e-m:e"
@@ -93,6 +95,7 @@ fn reads_linkage_that_only_hand_written_modules_have() {
 
 #[test]
 fn reads_the_triple_visibility_and_sections() {
+    needs_llvm!();
     let file = compile("-flto");
     assert!(bitcode::read(Region::Memory(&file)).unwrap().triple.starts_with("x86_64-"));
     let variable = find(&file, "hidden_variable");
@@ -102,12 +105,14 @@ fn reads_the_triple_visibility_and_sections() {
 
 #[test]
 fn needs_no_symbol_table() {
+    needs_llvm!();
     let file = run("llvm-modextract-19 -b -n 0 -o - -", &compile("-flto"));
     assert_eq!(find(&file, "_ZN4Base1fEv").state, State::Defined);
 }
 
 #[test]
 fn reads_wrapped_and_joined_files() {
+    needs_llvm!();
     let file = compile("-flto");
     let header = [0x0b17_c0de, 0, 20, file.len() as u32, 0].map(u32::to_le_bytes).concat();
     let wrapped = [header, file.clone(), vec![0xff; 12]].concat();
@@ -120,6 +125,7 @@ fn reads_wrapped_and_joined_files() {
 
 #[test]
 fn a_cut_file_is_an_error() {
+    needs_llvm!();
     let file = compile("-flto");
     for len in 4..file.len() {
         assert_eq!(bitcode::read(Region::Memory(&file[..len])).unwrap_err().code, ErrorCode::Truncated, "at {len}");

@@ -6,7 +6,7 @@ use linkcheck_formats::{
     elf::{Header, Sections},
     offload::{self, Binding, Depth, DeviceCode},
 };
-use linkcheck_testing::run;
+use linkcheck_testing::{needs_llvm, run};
 use std::io::Write;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/offload");
@@ -86,6 +86,7 @@ fn reads_references_and_definitions_from_every_toolchain() {
 
 #[test]
 fn reads_either_driver_with_and_without_lto() {
+    needs_llvm!();
     for flags in ["", "-flto", "--offload-new-driver", "--offload-new-driver -flto"] {
         let object = hip(
             "kernel",
@@ -115,6 +116,7 @@ fn linked_code_gives_its_symbols_only_on_request() {
 
 #[test]
 fn reads_every_kind_of_compressed_bundle_end_to_end() {
+    needs_llvm!();
     let bundle = section(&hip("provider", "--offload-arch=gfx942"), ".hip_fatbin");
     let mut content = Vec::new();
     for (version, zlib) in [(1, true), (1, false), (2, true), (2, false), (3, true), (3, false)] {
@@ -178,6 +180,7 @@ fn lto_ir_is_listed_and_not_read() {
 
 #[test]
 fn a_cut_container_is_an_error() {
+    needs_llvm!();
     let plain = hip("provider", "--offload-arch=gfx942");
     let samples = [
         (plain, ".hip_fatbin"),

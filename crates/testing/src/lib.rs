@@ -4,7 +4,9 @@ mod inputs;
 mod memory;
 mod mutate;
 pub mod probes;
+mod tools;
 
 pub use inputs::{run, specimens};
 pub use memory::peak_memory;
 pub use mutate::{Random, mutations};
+pub use tools::has_llvm;

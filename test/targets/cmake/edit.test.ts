@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Sandbox, sandbox } from '../../support/sandbox';
 import { cmakeTree, install, loadAfter, open, systemLibrary } from '../support';
+import { needs } from '../../support/tools';
 
 const HELPERS = `
 function(plain_library name)
@@ -68,7 +69,9 @@ const SHAPES = {
   ],
 };
 
-describe('the edit for a target', () => {
+const hasTools = needs('cmake', 'ninja', 'make', 'pkg-config', '/usr/include/zlib.h');
+
+describe.runIf(hasTools)('the edit for a target', () => {
   const box = new Sandbox();
   const libraryOf = (directory) => `build/${directory}/lib${SHAPES[directory][1]}.so`;
   const editFor = (directory) => open(box).edit(libraryOf(directory), 'build/libcodec.a');
@@ -118,7 +121,7 @@ endforeach()`;
   });
 });
 
-describe('an edit that adds a library from outside the tree', () => {
+describe.runIf(hasTools)('an edit that adds a library from outside the tree', () => {
   const vendor = new Sandbox();
   const FRONT = 'add_library(front SHARED front.c)';
   const exported = (name, file, directory) => `add_library(${name} STATIC codec.c)

@@ -3,6 +3,9 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { mutations } from '../../support/mutate';
 import { Sandbox, sandbox } from '../../support/sandbox';
 import { CMAKE, GENERATORS, SOURCES, cmakeTree, open, systemLibrary, touchAfter, writeCMakeProject } from '../support';
+import { needs } from '../../support/tools';
+
+const hasTools = needs('cmake', 'ninja', 'make', '/usr/include/zlib.h');
 
 const PROJECT = `
 add_subdirectory("third party" "its build")
@@ -33,11 +36,12 @@ const CODEC_OBJECT = 'build/its build/CMakeFiles/codec.dir/the_codec.c.o';
 const DROPPED_OBJECT = 'build/its build/CMakeFiles/codec.dir/dropped.c.o';
 const LOOSE_OBJECT = 'build/its build/CMakeFiles/objects.dir/__/front.c.o';
 
-describe.each(GENERATORS)('a tree for %s', (generator) => {
-  const box = new Sandbox();
-  beforeAll(
-    () => void cmakeTree(PROJECT, { files: FILES, generator, box }).sh(`cp '${CODEC_OBJECT}' '${DROPPED_OBJECT}'`),
-  );
+describe.runIf(hasTools).each(GENERATORS)('a tree for %s', (generator) => {
+  let box;
+  beforeAll(() => {
+    box = cmakeTree(PROJECT, { files: FILES, generator, box: new Sandbox() });
+    box.sh(`cp '${CODEC_OBJECT}' '${DROPPED_OBJECT}'`);
+  });
   afterAll(() => box.remove());
 
   it('names targets whatever their outputs are called', () => {
@@ -154,7 +158,7 @@ describe.each(GENERATORS)('a tree for %s', (generator) => {
   });
 });
 
-it('keeps the configurations of Ninja Multi-Config apart', () => {
+it.runIf(hasTools)('keeps the configurations of Ninja Multi-Config apart', () => {
   const box = cmakeTree('add_library(codec STATIC codec.c)\nadd_library(front SHARED front.c)', {
     generator: 'Ninja Multi-Config',
   });
@@ -168,7 +172,7 @@ it('keeps the configurations of Ninja Multi-Config apart', () => {
   }
 });
 
-it('finds the tree of a library that is written among its sources', () => {
+it.runIf(hasTools)('finds the tree of a library that is written among its sources', () => {
   const box = sandbox();
   writeCMakeProject(
     box,

@@ -6,6 +6,7 @@ import { isKnown } from '../../../src/targets/cmake/language/scope';
 import { quoteArgument } from '../../../src/targets/cmake/language/syntax';
 import { mutations } from '../../support/mutate';
 import { FIXTURES, sandbox } from '../../support/sandbox';
+import { needs } from '../../support/tools';
 
 const SCRIPT = readFileSync(`${FIXTURES}/cmake/language.cmake`, 'utf8');
 
@@ -17,7 +18,7 @@ function messagesOf(file) {
   return messages;
 }
 
-it('follows a script as CMake runs it', () => {
+it.runIf(needs('cmake'))('follows a script as CMake runs it', () => {
   const box = sandbox();
   const odd = 'a "b" ${c} \\ (d) #e';
   const messages = messagesOf(box.write('script.cmake', `${SCRIPT}message(${quoteArgument(odd)})`));

@@ -6,6 +6,7 @@ import { Manifest } from '../../../src/targets/ninja/manifest';
 import { mutations } from '../../support/mutate';
 import { sandbox } from '../../support/sandbox';
 import { open, touchAfter } from '../support';
+import { needs } from '../../support/tools';
 
 const MANIFEST = `# A comment that ends in a dollar: $
 builddir = out
@@ -34,7 +35,7 @@ function project() {
   return box;
 }
 
-it('reads statements as Ninja does', () => {
+it.runIf(needs('ninja'))('reads statements as Ninja does', () => {
   const box = project();
   const [first, second] = new Manifest(box.dir, box.path('build.ninja')).statements;
   expect([first.outputs, first.rule, second.outputs]).toEqual([['out/a b.o'], 'cc', ['out/second.o']]);
@@ -44,14 +45,14 @@ it('reads statements as Ninja does', () => {
   expect(first.binding('flags')).toMatch(/^-I\$HOME -D/);
 });
 
-it('reads the dependency log as Ninja does', () => {
+it.runIf(needs('ninja'))('reads the dependency log as Ninja does', () => {
   const box = project();
   const log = new DepsLog();
   log.load('log', readFileSync(box.path('out/.ninja_deps')));
   expect(log.inputsOf('out/a b.o')).toEqual(box.sh(`ninja -t deps 'out/a b.o'`).match(/(?<=^ {4}).*/gm));
 });
 
-it.each([
+it.runIf(needs('ninja')).each([
   ['first #$.h', 'out/a b.o', true],
   ['implicit:$.txt', 'out/a b.o', true],
   ['order.txt', 'out/a b.o', false],
@@ -72,7 +73,7 @@ it.each([
   expect(() => new Manifest(box.dir, file)).toThrow(expect.objectContaining({ code: 'limit-exceeded' }));
 });
 
-it('refuses damaged files with a typed error', () => {
+it.runIf(needs('ninja'))('refuses damaged files with a typed error', () => {
   const box = project();
   const readManifest = (bytes) =>
     new Manifest(box.dir, box.write('build.ninja', bytes)).statements.map((it) => it.dependencies());

@@ -1,6 +1,7 @@
 //! Every probe, on every specimen of its kind: whole, cut and overwritten.
 
 use crate::{ARCHIVES, CACHES, LINKED, OBJECTS};
+use linkcheck_testing::needs_llvm;
 use linkcheck_testing::{
     mutations,
     probes::{self, Probe, examine},
@@ -37,11 +38,13 @@ fn archives() {
 
 #[test]
 fn bitcode() {
+    needs_llvm!();
     withstands_damage(probes::bitcode, &specimens("bitcode"), 1000);
 }
 
 #[test]
 fn device_code() {
+    needs_llvm!();
     withstands_damage(probes::offload, &specimens("offload"), 300);
 }
 

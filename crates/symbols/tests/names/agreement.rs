@@ -1,5 +1,6 @@
 //! What holds over the real names.
 
+use linkcheck_testing::needs_llvm;
 use std::collections::HashMap;
 
 use linkcheck_symbols::names::{comparable, outline, spelled_identifiers};
@@ -25,6 +26,7 @@ fn as_the_linker_prints(name: &Name) -> &str {
 
 #[test]
 fn exported_names_equal_the_tools() {
+    needs_llvm!();
     let equal = |ours: &str, theirs: &str| ours.replace(' ', "") == theirs.replace(' ', "");
     assert_rate("demangled", &EXPORTED, 100.0, |name| name.ours != name.mangled);
     assert_rate("as c++filt or llvm-cxxfilt, spaces aside", &EXPORTED, 99.95, |name| {
@@ -35,6 +37,7 @@ fn exported_names_equal_the_tools() {
 
 #[test]
 fn compiled_names_equal_the_linker() {
+    needs_llvm!();
     for (compiler, names) in [("g++", &FROM_GCC), ("clang", &FROM_CLANG), ("rustc", &FROM_RUSTC)] {
         assert_rate(&format!("{compiler}: as the linker, to the byte"), names, 100.0, |name| {
             name.ours == as_the_linker_prints(name) || name.mangled.starts_with(MISPRINTED_BY_LLVM)
@@ -45,6 +48,7 @@ fn compiled_names_equal_the_linker() {
 /// What is left is where LLVM prints other types: it binds a repeated template parameter to the wrong function.
 #[test]
 fn the_tools_spellings_are_comparable() {
+    needs_llvm!();
     let matches = |name: &Name, theirs: &str| theirs == name.mangled || comparable(theirs) == comparable(&name.ours);
     assert_rate("comparable with c++filt", &EXPORTED, 100.0, |name| matches(name, &name.gnu));
     assert_rate("comparable with llvm-cxxfilt", &EXPORTED, 99.85, |name| matches(name, &name.llvm));
@@ -53,6 +57,7 @@ fn the_tools_spellings_are_comparable() {
 
 #[test]
 fn different_names_stay_different() {
+    needs_llvm!();
     let mut seen = HashMap::new();
     for name in EXPORTED.iter() {
         assert_eq!(*seen.entry(comparable(&name.ours)).or_insert(&name.ours), &name.ours);
@@ -67,6 +72,7 @@ fn identifiers_of(name: &Name) -> impl Iterator<Item = String> {
 
 #[test]
 fn spelled_identifiers_occur_in_the_mangled_name() {
+    needs_llvm!();
     for (label, names) in [("exported", &EXPORTED), ("g++", &FROM_GCC), ("clang", &FROM_CLANG)] {
         assert_rate(&format!("{label}: identifiers follow their lengths"), names, 100.0, |name| {
             identifiers_of(name).all(|it| name.mangled.contains(&format!("{}{it}", it.len())))
@@ -79,6 +85,7 @@ fn spelled_identifiers_occur_in_the_mangled_name() {
 
 #[test]
 fn outlines_begin_with_the_outermost_scope() {
+    needs_llvm!();
     assert_rate("outermost scope found", &EXPORTED, 100.0, |name| {
         let Some(scopes) = name.mangled.strip_prefix("_ZN").map(|it| it.trim_start_matches(['K', 'V', 'R', 'O']))
         else {
@@ -96,6 +103,7 @@ fn outlines_begin_with_the_outermost_scope() {
 
 #[test]
 fn outlines_do_not_depend_on_the_tool() {
+    needs_llvm!();
     let identifiers = |text: &str| spelled_identifiers(&outline(text));
     assert_rate("same identifiers from llvm-cxxfilt", &EXPORTED, 99.9, |name| {
         name.llvm == name.mangled || identifiers(&name.llvm) == identifiers(&name.ours)

@@ -1,6 +1,7 @@
 //! Manglings that the compiled fixtures lack, and names that are none.
 
 use linkcheck_symbols::names::demangle;
+use linkcheck_testing::needs_llvm;
 
 use crate::corpus::{run, scratch};
 
@@ -49,6 +50,7 @@ fn rare_manglings_read_as_gnu_prints_them() {
 
 #[test]
 fn manglings_that_gnu_lacks_read_as_llvm_prints_them() {
+    needs_llvm!();
     let names = [
         "_ZL1x.0",
         "_ZGRZ1fvE1x_",

@@ -5,7 +5,7 @@ use std::thread;
 use linkcheck_symbols::names::{
     MAX_DEPTH, MAX_EXPANSION, MAX_MANGLED_LENGTH, comparable, demangle, outline, spelled_identifiers,
 };
-use linkcheck_testing::Random;
+use linkcheck_testing::{Random, needs_llvm};
 
 use crate::corpus::{FROM_CLANG, FROM_GCC, FROM_RUSTC};
 
@@ -138,6 +138,7 @@ fn long_runs_of_punctuation_in_a_log_are_read_to_the_end() {
 
 #[test]
 fn damaged_names_give_none_or_bounded_text() {
+    needs_llvm!();
     on_a_small_stack(|| {
         let mut random = Random::default();
         let mut demangled = 0;
@@ -156,6 +157,7 @@ fn damaged_names_give_none_or_bounded_text() {
 /// This finds any cycle in the grammar that the depth limit does not guard.
 #[test]
 fn any_part_of_a_name_may_repeat() {
+    needs_llvm!();
     on_a_small_stack(|| {
         let mut random = Random::default();
         for name in FROM_CLANG.iter().map(|it| it.mangled.as_bytes()).filter(|it| it.starts_with(b"_ZN4acme")) {
@@ -170,6 +172,7 @@ fn any_part_of_a_name_may_repeat() {
 
 #[test]
 fn damaged_text_still_has_an_outline() {
+    needs_llvm!();
     let mut random = Random::default();
     for text in FROM_CLANG.iter().flat_map(|name| [&name.bfd, &name.llvm]) {
         for _ in 0..MUTATIONS_PER_NAME / 4 {

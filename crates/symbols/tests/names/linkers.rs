@@ -1,5 +1,6 @@
 //! The names in real linker logs lead back to the symbols.
 
+use linkcheck_testing::needs_llvm;
 use std::collections::BTreeSet;
 
 use linkcheck_symbols::names::{comparable, demangle};
@@ -8,6 +9,7 @@ use crate::corpus::{run, scratch};
 
 #[test]
 fn each_linker_reports_the_undefined_symbols_in_a_comparable_spelling() {
+    needs_llvm!();
     let directory = scratch("linkers");
     let undefined = run(&directory, "g++ -fPIC -c $FIXTURES/undefined.cpp; nm -ju undefined.o | grep '^_[ZR]'");
     let expected: BTreeSet<_> = undefined.lines().map(|it| comparable(&demangle(it.as_bytes()).unwrap())).collect();
