@@ -7,7 +7,7 @@ import type { Unresolved } from '../model/unresolved';
 import { isLinked, isLocatedLinked, type Located, type StaticFile } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
-import { checkDeviceUnit, checkDevices } from './devices';
+import { checkDeviceUnit, checkDevices, surveyInputs } from './devices';
 import { gatherInputs, type Inputs } from './inputs';
 
 const isStatic = (located: Located): located is Located<StaticFile> => !isLinked(located.file);
@@ -18,6 +18,7 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   const results: Results = { ...emptyResults(), passedOver: inputs.passedOver, errors: inputs.errors };
   const all = [...inputs.named, ...inputs.swept];
 
+  const surveys = surveyInputs(run, inputs);
   const loads = await checkLoads(run, all.filter(isLocatedLinked));
   append(results.findings, loads.findings);
   append(results.errors, loads.errors);
@@ -29,7 +30,7 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   }
   results.checked = results.artifacts.length;
 
-  const unloadable = await checkDevices(run, inputs, loads.unresolved, results);
+  const unloadable = await checkDevices(run, inputs, loads.unresolved, results, surveys);
   await explain(run, inputs, [...unloadable, ...(unit?.unresolved ?? [])], results);
   if (unit)
     await checkDeviceUnit(

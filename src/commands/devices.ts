@@ -6,10 +6,31 @@ import type { InputError } from '../model/errors';
 import type { Artifact } from '../model/report';
 import type { Results } from '../model/results';
 import type { Unresolved } from '../model/unresolved';
-import { isLinked, isRefusal, type Binary, type Located } from '../native/types';
+import { isLinked, isLocatedLinked, isRefusal, type Binary, type Located } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
+import { inBackground } from '../support/promises';
 import type { Inputs } from './inputs';
+
+/** Starts to look for device code in the inputs, which goes on in the background. */
+export function surveyInputs(run: Run, { named, swept }: Pick<Inputs, 'named' | 'swept'>): Promise<Surveys> {
+  const unit = named.filter(({ file }) => !isLinked(file)).map(({ file }) => file);
+  const linked = [...named, ...swept].filter(isLocatedLinked).map(({ file }) => file);
+  const loose = swept.filter(({ file }) => !isLinked(file)).map(({ path, file }) => ({ id: file.id, path, file }));
+  // A guess will not do where the architectures are asked for.
+  const opened = run.settings.offloadArch.length > 0 ? Promise.resolve(loose) : worthOpening(run, loose);
+  const parts = [
+    survey(run, unit, true),
+    survey(run, linked),
+    opened.then((places) =>
+      survey(
+        run,
+        places.map(({ file }) => file),
+      ),
+    ),
+  ];
+  return inBackground(Promise.all(parts).then((all) => new Map(all.flatMap((surveys) => [...surveys]))));
+}
 
 /**
  * Adds what each file shows by itself: its architectures, damage, and a missing device link. It returns the loader's
@@ -20,9 +41,12 @@ export async function checkDevices(
   { named, swept }: Pick<Inputs, 'named' | 'swept'>,
   unresolved: Unresolved[],
   results: Results,
+  ofInputs = surveyInputs(run, { named, swept }),
 ): Promise<Unresolved[]> {
   const loaded = loadedFiles(run, results.artifacts);
-  const surveys = await surveyAll(run, { named, swept }, [...loaded.values()]);
+  const inputs = new Set([...named, ...swept].map(({ file }) => file));
+  const libraries = [...loaded.values()].filter((file) => !inputs.has(file));
+  const surveys = new Map([...(await ofInputs), ...(await survey(run, libraries))]);
   const { rest, traces } = splitOffMarks(unresolved);
   if (surveys.size === 0 && traces.size === 0) return unresolved;
 
@@ -57,20 +81,6 @@ export async function checkDeviceUnit(
   const { findings, fixes } = await diagnoseDevices(run, { ...context, unit }, results);
   append(results.findings, findings);
   results.fixes = fixes;
-}
-
-async function surveyAll(
-  run: Run,
-  { named, swept }: Pick<Inputs, 'named' | 'swept'>,
-  loaded: Binary[],
-): Promise<Surveys> {
-  const unit = named.flatMap(({ file }) => (isLinked(file) ? [] : file));
-  const linked = [...named, ...swept].flatMap(({ file }) => (isLinked(file) ? file : []));
-  const loose = swept.flatMap(({ path, file }) => (isLinked(file) ? [] : { id: file.id, path, file }));
-  // A guess will not do where the architectures are asked for.
-  const opened = run.settings.offloadArch.length > 0 ? loose : await worthOpening(run, loose);
-  const others = [...linked, ...loaded, ...opened.map(({ file }) => file)];
-  return new Map([...(await survey(run, unit, true)), ...(await survey(run, others))]);
 }
 
 /** Below a directory, an archive or object counts as checked only once its architectures are. */

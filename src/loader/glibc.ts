@@ -22,6 +22,7 @@ export class Glibc implements LoaderRules {
   private readonly libraryPath: SearchList;
   private readonly libraryPathHasTokens: boolean;
   private readonly plainSearchPaths = new Map<string, SearchPath>();
+  private readonly ownSearchPaths = new Map<string, SearchPath>();
   private readonly variants = new Map<string, string[]>();
   private knownBuild?: GlibcBuild;
   private knownCache?: Map<string, [name: string, path: string][]>;
@@ -48,6 +49,18 @@ export class Glibc implements LoaderRules {
     const plain = this.plainSearchPath(mainOrigin);
     const above = parent?.inherited ?? [];
     if (rpath === null && runpath === null && !noDefaultDirectories && above.length === 0) return plain;
+    const make = (): SearchPath => this.ownSearchPath(located, origin, plain, above);
+    if (above.length > 0 || this.libraryPathHasTokens) return make();
+    return memo(this.ownSearchPaths, `${located.path}\0${origin}`, make);
+  }
+
+  private ownSearchPath(
+    located: Located<LinkedFile>,
+    origin: string,
+    plain: SearchPath,
+    above: SearchList[],
+  ): SearchPath {
+    const { rpath, runpath, noDefaultDirectories } = located.file;
     const own = (tag: string, value: string): SearchList => ({
       rule: `${tag} of ${basename(located.path)}`,
       directories: value === '' ? [] : value.split(':').map((directory) => this.pathOf(directory, origin)),

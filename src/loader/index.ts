@@ -5,6 +5,7 @@ import { bindLoads, type Binding, type Load } from '../native/binding';
 import { isRefusal, type LinkedFile, type Located } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
+import { inBackground } from '../support/promises';
 import { closureEntries, loadClosure, type Closure } from './closure';
 import { missingLibraries, sonameFindings } from './library-findings';
 import { indirectDependencies, sortUnmet, unusedDependencies } from './symbol-findings';
@@ -23,8 +24,8 @@ export interface LoadResults {
   errors: InputError[];
 }
 
-/** Closures are held for this many artifacts at a time, which bounds the memory of a large sweep. */
-const STRIDE = 2048;
+/** So many closures are bound in the background, while the next are being found and the last judged. */
+const STRIDE = 128;
 
 /** Judges each shared library or executable as its loader would, with immediate binding. */
 export async function checkLoads(run: Run, artifacts: Located<LinkedFile>[]): Promise<LoadResults> {
@@ -37,19 +38,27 @@ export async function checkLoads(run: Run, artifacts: Located<LinkedFile>[]): Pr
       return [];
     }
   };
-  for (let start = 0; start < artifacts.length; start += STRIDE) {
-    if (start > 0) await run.session.pause();
-    const closures = artifacts
-      .slice(start, start + STRIDE)
-      .flatMap((it) => attempt(it.path, () => loadClosure(run, it)));
+  const checkStride = async (start: number, previous: Promise<void>): Promise<void> => {
+    const stride = artifacts.slice(start, start + STRIDE);
+    const closures = stride.flatMap((it) => attempt(it.path, () => loadClosure(run, it)));
     const loads = closures.map(toLoad);
-    (await bindLoads(run.session, loads)).forEach((binding, index) => {
+    const part = { done: start, total: artifacts.length };
+    const [bindings] = await Promise.all([bindLoads(run.session, loads, part), previous]);
+    bindings.forEach((binding, index) => {
       const [closure, load] = [closures[index] as Closure, loads[index] as Load];
       const { path } = closure.artifact;
       if (isRefusal(binding)) results.errors.push({ path, code: binding.code, message: binding.message });
       else attempt(path, () => judge(run, closure, load, binding, results));
     });
+  };
+  let previous = Promise.resolve();
+  for (let start = 0; start < artifacts.length; start += STRIDE) {
+    const current = inBackground(checkStride(start, previous));
+    await previous;
+    if (start > 0) await run.session.pause();
+    previous = current;
   }
+  await previous;
   return results;
 }
 

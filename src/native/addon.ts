@@ -6,7 +6,8 @@ import { packageRoot } from '../package-root';
 type Call = (handle: number, request: string) => string;
 
 interface Addon {
-  beginRun(usesIdleCores: boolean): number;
+  beginRun(): number;
+  callInBackground(handle: number, name: string, request: string): Promise<string>;
   endRun(handle: number): void;
 }
 
@@ -34,7 +35,16 @@ export function addon(): NonNullable<typeof loaded> {
 export function callAddon<T>(handle: number, name: string, request: unknown): T {
   const call = addon()[name];
   if (!call) throw new LinkcheckError('internal', `the native addon has no ${name}: rebuild it`);
-  const answer = JSON.parse(call(handle, JSON.stringify(request))) as Answer<T>;
+  return unwrap(call(handle, JSON.stringify(request)));
+}
+
+/** The same for a batch, on as many threads as repay their start. This one is free meanwhile. */
+export async function callInBackground<T>(handle: number, name: string, request: unknown): Promise<T> {
+  return unwrap(await addon().callInBackground(handle, name, JSON.stringify(request)));
+}
+
+function unwrap<T>(text: string): T {
+  const answer = JSON.parse(text) as Answer<T>;
   if ('Err' in answer) throw new LinkcheckError(answer.Err.code, answer.Err.message);
   return answer.Ok;
 }

@@ -1,3 +1,4 @@
+import type { Progress } from '../model/options';
 import type { Session } from './session';
 import type { FileId, Refusal } from './types';
 
@@ -31,8 +32,8 @@ export interface Binding {
   unused: number[];
 }
 
-export function bindLoads(session: Session, loads: Load[]): Promise<(Binding | Refusal)[]> {
-  return session.callForEach<Binding>('bindLoads', loads, null);
+export function bindLoads(session: Session, loads: Load[], part: Progress): Promise<(Binding | Refusal)[]> {
+  return session.callForEach<Binding>('bindLoads', loads, null, { part });
 }
 
 /** Weak ones too. */

@@ -1,6 +1,7 @@
 import type { ErrorCode } from '../model/errors';
 import { memo, unique } from '../support/collections';
 import type { Root } from '../support/sysroot';
+import type { MapOptions } from './pool';
 import type { Session } from './session';
 import { isRefusal, type Binary, type Depth, type FileId, type Refusal } from './types';
 
@@ -40,8 +41,10 @@ export class Files {
 
   /** Like `open` for each path. */
   async openAll(paths: string[], depth: Exclude<Depth, 'headers'> = 'tables'): Promise<(Binary | Refusal)[]> {
-    const handles = await this.read(paths, depth);
-    this.fetch(unique(handles.filter((it): it is FileId => !isRefusal(it) && !this.byId.has(it))));
+    const fetchFresh = (handles: (FileId | Refusal)[]): void =>
+      this.fetch(unique(handles.filter((it): it is FileId => !isRefusal(it) && !this.byId.has(it))));
+    const handles = await this.read(paths, depth, { meanwhile: fetchFresh });
+    fetchFresh(handles);
     return paths.map((path, index) => this.byPath.get(path) ?? this.settle(path, handles[index] as FileId | Refusal));
   }
 
@@ -59,9 +62,9 @@ export class Files {
   }
 
   /** Parses files into the native store, without bringing their facts into JavaScript. */
-  read(paths: string[], depth: Depth): Promise<(FileId | Refusal)[]> {
+  read(paths: string[], depth: Depth, options?: MapOptions<FileId>): Promise<(FileId | Refusal)[]> {
     const followed = paths.map((path) => this.root.follow(path));
-    return this.session.callForEach<FileId>('openFiles', followed, depth);
+    return this.session.callForEach<FileId>('openFiles', followed, depth, options);
   }
 
   describe(id: FileId): Binary | Refusal {

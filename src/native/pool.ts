@@ -3,7 +3,8 @@ import type { Piscina } from 'piscina';
 import type { Progress } from '../model/options';
 import { packageRoot } from '../package-root';
 import { append } from '../support/collections';
-import { callAddon } from './addon';
+import { inBackground } from '../support/promises';
+import { callAddon, callInBackground } from './addon';
 import type { Refusal } from './types';
 
 /** A call of an addon function that takes `[items, argument]` and gives one answer per item. */
@@ -12,6 +13,13 @@ export interface Batch {
   name: string;
   items: unknown[];
   argument: unknown;
+}
+
+export interface MapOptions<T> {
+  /** Places these items among more, for the progress that is shown. */
+  part?: Progress;
+  /** Is given the latest answers, while this thread would otherwise wait for the next. */
+  meanwhile?: (answers: (T | Refusal)[]) => void;
 }
 
 export interface PoolOptions {
@@ -25,35 +33,41 @@ const WORTH_WORKERS_MS = 300;
 /** The estimate is not trusted before this much has been measured. */
 const SAMPLE_MS = 60;
 const MAX_DEFAULT_WORKERS = 8;
-const MIN_BATCH = 128;
-const MAX_BATCH = 512;
+/** Fewer items are done before another thread would have woken. */
+const WORTH_BACKGROUND = 16;
+const MIN_BATCH = 256;
+const MAX_BATCH = 1024;
 
-/** Works through per-file calls on this thread, and on piscina workers where that repays their start. */
+/** Works through per-file calls: a few on this thread, more in the background, and long work on piscina workers. */
 export class Pool {
   private workers: Promise<Piscina> | null = null;
 
   constructor(private readonly options: PoolOptions) {}
 
   /** The answers come in the order of the items, however the work was shared. */
-  async map<T>(whole: Batch): Promise<(T | Refusal)[]> {
-    const { items } = whole;
-    const size = Math.min(MAX_BATCH, Math.max(MIN_BATCH, Math.ceil(items.length / 8)));
+  async map<T>(whole: Batch, { part, meanwhile }: MapOptions<T> = {}): Promise<(T | Refusal)[]> {
+    const { handle, name, items, argument } = whole;
+    const size = Math.min(MAX_BATCH, Math.max(MIN_BATCH, Math.ceil(items.length / 6)));
     const answers: (T | Refusal)[] = [];
     const start = Date.now();
-    let lastPause = start;
-    while (answers.length < items.length) {
-      if (this.shouldShare(Date.now() - start, answers.length, items.length)) {
-        append(answers, await this.share<T>(whole, answers.length));
-        break;
-      }
+    const total = part?.total ?? items.length;
+    let done = part?.done ?? 0;
+    const advance = (count: number): void => this.options.onProgress?.({ done: (done += count), total });
+    let unreported = 0;
+    while (answers.length < items.length && !this.shouldShare(Date.now() - start, answers.length, items.length)) {
       const batch = items.slice(answers.length, answers.length + size);
-      append(answers, callAddon<T[]>(whole.handle, whole.name, [batch, whole.argument]));
-      this.options.onProgress?.({ done: answers.length, total: items.length });
-      if (Date.now() - lastPause > SAMPLE_MS) {
-        await this.pause();
-        lastPause = Date.now();
-      }
+      const isHere = this.options.jobs !== null || batch.length < WORTH_BACKGROUND;
+      const pending = isHere ? null : inBackground(callInBackground<T[]>(handle, name, [batch, argument]));
+      advance(unreported);
+      if (pending) meanwhile?.(answers.slice(answers.length - unreported));
+      append(answers, (await pending) ?? callAddon<T[]>(handle, name, [batch, argument]));
+      unreported = batch.length;
+      if (isHere && Date.now() - start > SAMPLE_MS) await this.pause();
+      this.options.signal?.throwIfAborted();
     }
+    if (unreported > 0) advance(unreported);
+    if (answers.length < items.length)
+      append(answers, await this.share<T>({ ...whole, items: items.slice(answers.length) }, advance));
     return answers;
   }
 
@@ -81,18 +95,17 @@ export class Pool {
     return new Piscina({ filename, minThreads: threads, maxThreads: threads, execArgv: [], recordTiming: false });
   }
 
-  private async share<T>(whole: Batch, from: number): Promise<(T | Refusal)[]> {
-    const size = Math.min(MIN_BATCH, Math.ceil((whole.items.length - from) / 32));
+  private async share<T>(whole: Batch, advance: (count: number) => void): Promise<(T | Refusal)[]> {
+    const size = Math.min(MIN_BATCH, Math.ceil(whole.items.length / 16));
     const workers = await (this.workers ??= this.start());
     // A dying worker also fails its task, which is where that is handled.
     workers.removeAllListeners('error').on('error', () => undefined);
-    let done = from;
     const batches: Promise<(T | Refusal)[]>[] = [];
-    for (let start = from; start < whole.items.length; start += size) {
+    for (let start = 0; start < whole.items.length; start += size) {
       const items = whole.items.slice(start, start + size);
       batches.push(
         runSurviving<T>((batch) => workers.run(batch), { ...whole, items }, this.options.signal).then((answers) => {
-          this.options.onProgress?.({ done: (done += items.length), total: whole.items.length });
+          advance(items.length);
           return answers;
         }),
       );

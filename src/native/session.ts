@@ -1,14 +1,13 @@
 import { addon, callAddon } from './addon';
-import { Pool, type PoolOptions } from './pool';
+import { Pool, type MapOptions, type PoolOptions } from './pool';
 import type { Refusal } from './types';
 
 /** One run's native store and workers. The other files of this folder give its calls their types. */
 export class Session {
-  private readonly handle: number;
+  private readonly handle = addon().beginRun();
   private readonly pool: Pool;
 
   constructor(options: PoolOptions) {
-    this.handle = addon().beginRun(options.jobs === null);
     this.pool = new Pool(options);
   }
 
@@ -16,9 +15,9 @@ export class Session {
     return callAddon<T>(this.handle, name, request);
   }
 
-  /** For a function that takes `[items, argument]` and answers for each item. Long lists go to workers. */
-  callForEach<T>(name: string, items: unknown[], argument: unknown): Promise<(T | Refusal)[]> {
-    return this.pool.map<T>({ handle: this.handle, name, items, argument });
+  /** For a function that takes `[items, argument]` and answers for each item. Long lists go to other threads, and start at once. */
+  callForEach<T>(name: string, items: unknown[], argument: unknown, options?: MapOptions<T>): Promise<(T | Refusal)[]> {
+    return this.pool.map<T>({ handle: this.handle, name, items, argument }, options);
   }
 
   /** Lets timers and signals run, and throws if the run was aborted. */

@@ -61,14 +61,14 @@ const SHAPES = {
 export default function scaling() {
   for (const [shape, [size, write]] of Object.entries(SHAPES)) {
     inScratch((scratch) => {
-      const commands = [2, size, size * 10].map((count) => {
+      const commands = [size, size * 10].map((count) => {
         const directory = join(scratch, String(count));
         mkdirSync(directory);
         const [path, isRight] = write(directory, count);
         return verified(['--json', path], isRight);
       });
-      const [least, small, large] = times(commands, 7);
-      const detail = `${ms(small)} and ${ms(large)}; beyond the least input, ${((large - least) / (small - least)).toFixed(1)}`;
+      const [small, large] = times(commands, 7);
+      const detail = `${ms(small)} and ${ms(large)}`;
       judge(`${shape}, from ${size} to ${size * 10}`, large / small, { atMost: 12 }, detail);
     });
   }

@@ -1,24 +1,73 @@
-//! Shares the files of one call among the idle cores.
+//! Works off a batch of files in the background, on the cores that JavaScript leaves idle.
 //!
 //! A piscina worker takes some 50 ms to start, which most runs never repay. A bare thread takes a thousandth of that, so
 //! it repays a single batch.
 
-use crate::runs::{Outcome, Run, outcome};
+use crate::{
+    bind, device, files,
+    runs::{Outcome, outcome},
+    search,
+};
 use linkcheck_formats::Result;
+use napi::{Env, Task, bindgen_prelude::AsyncTask};
+use napi_derive::napi;
 use std::{
-    sync::atomic::{AtomicUsize, Ordering},
+    cell::Cell,
+    sync::{
+        LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread,
 };
 
 /// A file takes some tens of microseconds, as does the start of a thread.
 const ITEMS_PER_THREAD: usize = 8;
+const MAX_THREADS: usize = 8;
+
+thread_local! {
+    /// How many threads a call on this one may use. Workers keep the cores busy by themselves.
+    static THREADS: Cell<usize> = const { Cell::new(1) };
+}
+
+pub struct Batch {
+    call: fn(u32, String) -> napi::Result<String>,
+    handle: u32,
+    request: String,
+}
+
+impl Task for Batch {
+    type Output = String;
+    type JsValue = String;
+
+    fn compute(&mut self) -> napi::Result<String> {
+        static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+        THREADS.set(MAX_THREADS.min(*CORES));
+        (self.call)(self.handle, std::mem::take(&mut self.request))
+    }
+
+    fn resolve(&mut self, _: Env, answer: String) -> napi::Result<String> {
+        Ok(answer)
+    }
+}
+
+/// Promises the answer of one of the functions that take `[items, argument]`.
+#[napi]
+pub fn call_in_background(handle: u32, name: String, request: String) -> napi::Result<AsyncTask<Batch>> {
+    let call = match name.as_str() {
+        "openFiles" => files::open_files,
+        "bindLoads" => bind::bind_loads,
+        "searchFiles" => search::search_files,
+        "surveyDevices" => device::survey_devices,
+        "siftDeviceProviders" => device::sift_device_providers,
+        "findDeviceDefinitions" => device::find_device_definitions,
+        "matchDeviceDefinitions" => device::match_device_definitions,
+        _ => return Err(napi::Error::from_reason(format!("{name} takes no batch"))),
+    };
+    Ok(AsyncTask::new(Batch { call, handle, request }))
+}
 
 /// One outcome for each item, in their order.
-pub fn outcomes<Item: Sync, T: Send>(
-    run: &Run,
-    items: &[Item],
-    work: impl Fn(&Item) -> Result<T> + Sync,
-) -> Vec<Outcome<T>> {
+pub fn outcomes<Item: Sync, T: Send>(items: &[Item], work: impl Fn(&Item) -> Result<T> + Sync) -> Vec<Outcome<T>> {
     let next = AtomicUsize::new(0);
     let work_off = || {
         let mut done = Vec::new();
@@ -28,7 +77,7 @@ pub fn outcomes<Item: Sync, T: Send>(
             done.push((index, outcome(|| work(item))));
         }
     };
-    let threads = run.threads().min(items.len() / ITEMS_PER_THREAD);
+    let threads = THREADS.get().min(items.len() / ITEMS_PER_THREAD);
     let mut done = thread::scope(|scope| {
         // Where the system grants no thread, this one does all the work.
         let helpers: Vec<_> = (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work_off)).collect();

@@ -7,7 +7,7 @@ use napi_derive::napi;
 #[napi]
 pub fn bind_loads(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (loads, ()): (Vec<Load>, ())| {
-        Ok(outcomes(run, &loads, |load| bind(&run.store, &run.witnesses, load)))
+        Ok(outcomes(&loads, |load| bind(&run.store, &run.witnesses, load)))
     })
 }
 

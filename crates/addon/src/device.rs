@@ -26,14 +26,14 @@ pub fn survey_devices(handle: u32, request: String) -> napi::Result<String> {
                 if keep { run.devices.get(&binary) } else { Contents::read(&binary, Depth::Relocatable).into() };
             Ok(device::survey(&binary, &contents, &requested))
         };
-        Ok(outcomes(run, &ids, |&id| survey(id)))
+        Ok(outcomes(&ids, |&id| survey(id)))
     })
 }
 
 #[napi]
 pub fn sift_device_providers(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (ids, ()): (Vec<FileId>, ())| {
-        Ok(outcomes(run, &ids, |&id| Ok(device::is_likely_provider(&*run.store.get(id)?))))
+        Ok(outcomes(&ids, |&id| Ok(device::is_likely_provider(&*run.store.get(id)?))))
     })
 }
 
@@ -70,7 +70,7 @@ pub fn find_device_definitions(handle: u32, request: String) -> napi::Result<Str
             let contents = if linked { Contents::read(&binary, Depth::All).into() } else { run.devices.get(&binary) };
             Ok(wanted.definitions_in(&contents))
         };
-        Ok(outcomes(run, &ids, |&id| search(id)))
+        Ok(outcomes(&ids, |&id| search(id)))
     })
 }
 
@@ -79,6 +79,6 @@ pub fn match_device_definitions(handle: u32, request: String) -> napi::Result<St
     answer(handle, &request, |run, (ids, patterns): (Vec<FileId>, Vec<String>)| {
         let patterns = Patterns::new(&patterns, true)?;
         let search = |id| Ok(device::matches(&Contents::read(&*run.store.get(id)?, Depth::All), &patterns));
-        Ok(outcomes(run, &ids, |&id| search(id)))
+        Ok(outcomes(&ids, |&id| search(id)))
     })
 }

@@ -32,7 +32,7 @@ pub fn list_directory(handle: u32, request: String) -> napi::Result<String> {
 #[napi]
 pub fn open_files(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (paths, depth): (Vec<String>, Depth)| {
-        Ok(outcomes(run, &paths, |path| Ok(run.store.open(&text::to_path(path), depth)?.id)))
+        Ok(outcomes(&paths, |path| Ok(run.store.open(&text::to_path(path), depth)?.id)))
     })
 }
 

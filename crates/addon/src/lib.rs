@@ -1,4 +1,4 @@
-//! The Node-API surface: thin, synchronous and coarse.
+//! The Node-API surface: thin and coarse.
 //!
 //! Each function takes a run's handle and one JSON request, and returns one JSON answer. Bad input comes back as
 //! data. `src/native` holds the other side of each type.

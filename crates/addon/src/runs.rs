@@ -14,10 +14,9 @@ use std::{
     collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, LazyLock, Mutex,
+        Arc, Mutex,
         atomic::{AtomicU32, Ordering},
     },
-    thread::{self, ThreadId},
 };
 
 #[derive(Default)]
@@ -28,28 +27,15 @@ pub struct Run {
     pub queries: Mutex<Vec<Arc<Query>>>,
     /// By directory, and by whether those below it are included.
     pub listings: Mutex<BTreeMap<(String, bool), Listing>>,
-    /// The thread that began the run, if it may use more cores. Workers keep those busy by themselves.
-    sharer: Option<ThreadId>,
-}
-
-const MAX_THREADS: usize = 8;
-
-impl Run {
-    /// How many threads the current call may use.
-    pub fn threads(&self) -> usize {
-        static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-        if self.sharer == Some(thread::current().id()) { MAX_THREADS.min(*CORES) } else { 1 }
-    }
 }
 
 static RUNS: Mutex<BTreeMap<u32, Arc<Run>>> = Mutex::new(BTreeMap::new());
 static NEXT_HANDLE: AtomicU32 = AtomicU32::new(1);
 
 #[napi]
-pub fn begin_run(uses_idle_cores: bool) -> u32 {
+pub fn begin_run() -> u32 {
     let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
-    let sharer = uses_idle_cores.then(|| thread::current().id());
-    lock(&RUNS).insert(handle, Arc::new(Run { sharer, ..Run::default() }));
+    lock(&RUNS).insert(handle, Arc::default());
     handle
 }
 
@@ -57,7 +43,8 @@ pub fn begin_run(uses_idle_cores: bool) -> u32 {
 #[napi]
 pub fn end_run(handle: u32) {
     let run = lock(&RUNS).remove(&handle);
-    drop(run);
+    // Off this thread, which has a report to write. Where no thread is granted, the closure is dropped here.
+    let _ = std::thread::Builder::new().spawn(move || drop(run));
 }
 
 fn internal(message: impl ToString) -> Error {

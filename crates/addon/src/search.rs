@@ -24,7 +24,7 @@ pub fn search_files(handle: u32, request: String) -> napi::Result<String> {
     answer(handle, &request, |run, (files, (query, with_private)): (Vec<FileId>, (usize, bool))| {
         let query = lock(&run.queries).get(query).cloned();
         let query = query.ok_or_else(|| Error::new(ErrorCode::Internal, "there is no such query"))?;
-        Ok(outcomes(run, &files, |&id| query.search(&*run.store.get(id)?, with_private)))
+        Ok(outcomes(&files, |&id| query.search(&*run.store.get(id)?, with_private)))
     })
 }
 
