@@ -12,10 +12,7 @@ use linkcheck_formats::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use std::{
-    borrow::Cow,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::borrow::Cow;
 
 /// A symbol that one device link lacks.
 #[derive(Deserialize)]
@@ -42,8 +39,6 @@ pub struct Definition {
     want: usize,
     member: Option<String>,
     obstacle: Obstacle,
-    /// All that this object defines it for.
-    architectures: BTreeSet<String>,
 }
 
 /// Wants, by name.
@@ -60,25 +55,19 @@ impl<'a> Wanted<'a> {
 
     /// For each want, the best that each part of the file has to offer.
     pub fn definitions_in(&self, contents: &Contents) -> Vec<Definition> {
-        contents.parts.iter().flat_map(|part| self.definitions_in_part(contents, part).into_values()).collect()
-    }
-
-    fn definitions_in_part(&self, contents: &Contents, part: &Part) -> BTreeMap<usize, Definition> {
-        let mut found = BTreeMap::new();
-        for image in &part.code.images {
-            for symbol in image.symbols.iter().filter(|symbol| symbol.binding != Binding::Needed) {
-                for &(position, want) in self.0.get(symbol.name.as_slice()).into_iter().flatten() {
-                    let obstacle = obstacle(contents, image, symbol.binding, want);
-                    let definition = found.entry(position).or_insert_with(|| Definition {
-                        want: position,
-                        member: part.member.clone(),
-                        obstacle,
-                        architectures: BTreeSet::new(),
-                    });
-                    definition.obstacle = definition.obstacle.min(obstacle);
-                    definition.architectures.insert(image.arch.clone());
+        let mut found = Vec::new();
+        for part in &contents.parts {
+            let mut offers = Vec::new();
+            for image in &part.code.images {
+                for symbol in image.symbols.iter().filter(|symbol| symbol.binding != Binding::Needed) {
+                    let wanting = self.0.get(symbol.name.as_slice()).into_iter().flatten();
+                    offers.extend(wanting.map(|&(at, want)| (at, obstacle(contents, image, symbol.binding, want))));
                 }
             }
+            offers.sort_unstable();
+            offers.dedup_by_key(|(want, _)| *want);
+            let describe = |(want, obstacle)| Definition { want, member: part.member.clone(), obstacle };
+            found.extend(offers.into_iter().map(describe));
         }
         found
     }
