@@ -3,12 +3,13 @@
  * report's `errors`, so a promise rejects only when its signal aborts, with the signal's reason.
  */
 import { checkPaths } from './commands/check';
-import { withRun, type Run } from './commands/run';
+import { withRun } from './commands/run';
 import { LinkcheckError, toInputError } from './model/errors';
 import type { Options } from './model/options';
 import type { Command, Report } from './model/report';
 import type { Results } from './model/results';
 import { applyPolicy, failedReport, resolveSettings } from './policy';
+import type { Run } from './run';
 import { absolutePath } from './support/absolute-path';
 
 export type { ErrorCode, InputError } from './model/errors';

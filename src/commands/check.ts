@@ -1,14 +1,13 @@
 import { adviseOnMissingLibraries, catalogOf, diagnose, staleFinding } from '../diagnose';
 import type { UnitResults } from '../linker/unit';
 import { checkLoads } from '../loader';
-import type { Artifact, ClosureEntry } from '../model/report';
 import { emptyResults, type Results } from '../model/results';
 import type { Unresolved } from '../model/unresolved';
 import { isLinked, isLocatedLinked, type Located, type StaticFile } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
 import { checkDeviceUnit, checkDevices, surveyInputs } from './devices';
-import { gatherInputs, type Inputs } from './inputs';
+import { gatherInputs, toArtifact, type Inputs } from './inputs';
 
 const isStatic = (located: Located): located is Located<StaticFile> => !isLinked(located.file);
 
@@ -42,10 +41,6 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   checkStaleness(run, all, results);
   if (results.checked === 0 && results.errors.length === 0) results.errors.push(nothingToCheck(inputs, paths));
   return results;
-}
-
-export function toArtifact(run: Run, { path, file }: Located, closure: ClosureEntry[]): Artifact {
-  return { path, kind: file.kind, target: run.targets.targetOf(path)?.name ?? null, closure, devices: [] };
 }
 
 async function checkNamedStatics(run: Run, { named }: Inputs, results: Results): Promise<UnitResults | null> {

@@ -10,7 +10,7 @@ import { isLinked, isLocatedLinked, isRefusal, type Binary, type Located } from 
 import type { Run } from '../run';
 import { append } from '../support/collections';
 import { inBackground } from '../support/promises';
-import type { Inputs } from './inputs';
+import { toArtifact, type Inputs } from './inputs';
 
 /** Starts to look for device code in the inputs, which goes on in the background. */
 export function surveyInputs(run: Run, { named, swept }: Pick<Inputs, 'named' | 'swept'>): Promise<Surveys> {
@@ -85,9 +85,8 @@ export async function checkDeviceUnit(
 
 /** Below a directory, an archive or object counts as checked only once its architectures are. */
 function listCheckedStatics(run: Run, swept: Located[], surveys: Surveys, results: Results): void {
-  for (const { path, file } of swept.filter(({ file }) => !isLinked(file) && surveys.has(file))) {
-    const target = run.targets.targetOf(path)?.name ?? null;
-    results.artifacts.push({ path, kind: file.kind, target, closure: [], devices: [] });
+  for (const located of swept.filter(({ file }) => !isLinked(file) && surveys.has(file))) {
+    results.artifacts.push(toArtifact(run, located, []));
     results.checked++;
   }
 }

@@ -5,7 +5,7 @@ import { diagnoseLog } from '../diagnose/logs/diagnosis';
 import { toInputError } from '../model/errors';
 import { emptyResults, type Results } from '../model/results';
 import { systemPath } from '../support/paths';
-import type { Run } from './run';
+import type { Run } from '../run';
 
 const CHUNK_BYTES = 1 << 20;
 

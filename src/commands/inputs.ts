@@ -1,4 +1,5 @@
 import type { InputError } from '../model/errors';
+import type { Artifact, ClosureEntry } from '../model/report';
 import { isLinked, isRefusal, type Binary, type Located, type Refusal } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
@@ -53,6 +54,10 @@ export async function gatherInputs(run: Run, paths: string[]): Promise<Inputs> {
   (await files.openAll(named, 'members')).forEach((it, index) => take(named[index] ?? '', it, inputs.named));
   (await files.openAll(swept)).forEach((it, index) => take(swept[index] ?? '', it, inputs.swept));
   return inputs;
+}
+
+export function toArtifact(run: Run, { path, file }: Located, closure: ClosureEntry[]): Artifact {
+  return { path, kind: file.kind, target: run.targets.targetOf(path)?.name ?? null, closure, devices: [] };
 }
 
 /** Whether a file below a directory is one of ours that cannot be checked, and not just another kind of file. */

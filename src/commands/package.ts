@@ -13,7 +13,7 @@ import { append, unique, uniqueBy } from '../support/collections';
 import { statOrNull } from '../support/paths';
 import { listOf } from '../support/words';
 import { checkDeviceUnit, checkDevices } from './devices';
-import type { Run } from './run';
+import type { Run } from '../run';
 
 /** `linkcheck package PREFIX...`: whether installed packages are usable as they declare. */
 export async function checkPackages(given: string[], run: Run): Promise<Results> {

@@ -7,8 +7,6 @@ import type { Run } from '../run';
 import { Root } from '../support/sysroot';
 import { openTargets } from '../targets';
 
-export type { Run };
-
 /** Gives a command its own store, workers and build graphs, and frees them whatever comes of it. */
 export async function withRun(settings: Settings, work: (run: Run) => Promise<Results>): Promise<Results> {
   const warnings: Warning[] = [];

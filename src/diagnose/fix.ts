@@ -11,7 +11,7 @@ import type { Offers, Wanted } from './offers';
 import type { Ranked, Ranking } from './ranking';
 
 /** Each round follows one more link in a chain of archives. Real chains have a few dozen. */
-const MAX_ROUNDS = 256;
+export const MAX_ROUNDS = 256;
 
 /** Runtimes that a compiler flag brings, together with whatever else they need. */
 const DRIVER_FLAGS: Record<string, string> = {

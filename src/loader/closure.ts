@@ -65,8 +65,11 @@ function missingNeeds(run: Run, main: Loaded, scope: Loaded[]): MissingNeed[] {
     const outcome = openInterpreter(run, name);
     if (!isFound(outcome)) missing.push({ name, requester: main, isFilter: false, outcome });
   }
-  const note = (need: Need): unknown => isFound(need.outcome) || missing.push(need as MissingNeed);
-  scope.forEach(({ needs }) => needs?.forEach(note));
+  scope.forEach(({ needs }) =>
+    needs?.forEach((need) => {
+      if (!isFound(need.outcome)) missing.push(need as MissingNeed);
+    }),
+  );
   return missing;
 }
 

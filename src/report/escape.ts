@@ -32,8 +32,6 @@ export function joinLines(lines: readonly string[]): string {
 
 /** JSON that is safe to print in a CI log, and that still parses to exactly the same value. */
 export function inertJson(json: string): string {
-  // Nearly every report is plain ASCII, which is much quicker to establish than to search.
-  if (Buffer.byteLength(json) === json.length && !json.includes('\x7f') && !json.includes('##')) return json;
   return json.replace(ACTIVE_IN_JSON, (active) => `\\u${hex(active.charCodeAt(0), 4)}`);
 }
 

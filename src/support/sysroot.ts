@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { isDirectory, isWithin, pathFromBytes, realPath, systemPath } from './paths';
 
 /** Linux's own bound. */
-const MAX_LINKS = 40;
+export const MAX_LINKS = 40;
 
 /** The file system as a program would see it: this machine's, or that of a `chroot` into a sysroot. */
 export class Root {

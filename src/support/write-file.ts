@@ -2,8 +2,8 @@ import { closeSync, fchmodSync, mkdirSync, openSync, readlinkSync, renameSync, r
 import { dirname, join, resolve } from 'node:path';
 import { LinkcheckError, toInputError } from '../model/errors';
 import { pathFromBytes, realPath, statOrNull, systemPath } from './paths';
+import { MAX_LINKS } from './sysroot';
 
-const MAX_SYMLINKS = 40;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
@@ -40,7 +40,7 @@ function replace(path: string, text: string, mode: number | undefined): void {
 
 /** Unlike `realPath`, also leads to a file that does not exist yet. */
 export function followLinks(path: string, hops = 0): string {
-  if (hops > MAX_SYMLINKS) throw new LinkcheckError('usage', 'too many levels of symbolic links', path);
+  if (hops > MAX_LINKS) throw new LinkcheckError('usage', 'too many levels of symbolic links', path);
   let target: Buffer;
   try {
     target = readlinkSync(systemPath(path), 'buffer');

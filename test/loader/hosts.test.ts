@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { HOST, causes, check, code, faults, findings, program } from '../support/checking';
-import { sandbox } from '../support/sandbox';
+import { causes, check, code, faults, findings, program } from '../support/checking';
+import { HOST, sandbox } from '../support/sandbox';
 
 const lent = (report) => findings(report, 'host-provided').map((it) => it.symbol.name);
 

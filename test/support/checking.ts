@@ -49,8 +49,3 @@ export function program(box, name, source, flags = '', driver = 'gcc') {
   box.write('.main.c', source);
   box.sh(`mkdir -p "$(dirname '${name}')" && ${driver} -o '${name}' .main.c -L. -Wl,--no-as-needed ${flags}`);
 }
-
-/** A program that loads its argument, and prints why if that fails. */
-export const HOST = `#include <dlfcn.h>
-#include <stdio.h>
-int main(int argc, char **argv) { return dlopen(argv[1], RTLD_NOW) ? 0 : (puts(dlerror()), 1); }`;

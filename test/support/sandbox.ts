@@ -7,7 +7,8 @@ import { onTestFinished } from 'vitest';
 export const ROOT = resolve(__dirname, '../..');
 export const FIXTURES = join(ROOT, 'fixtures');
 
-const DLOPEN = `#include <dlfcn.h>
+/** A program that loads its argument, and prints why if that fails. */
+export const HOST = `#include <dlfcn.h>
 #include <stdio.h>
 int main(int argc, char **argv) { return dlopen(argv[1], RTLD_NOW) ? 0 : (puts(dlerror()), 1); }`;
 
@@ -75,7 +76,7 @@ export class Sandbox {
 
   /** What the real loader says to `dlopen(name, RTLD_NOW)`: an empty string if it loads. */
   dlopen(name, env = {}) {
-    this.write('.dlopen.c', DLOPEN);
+    this.write('.dlopen.c', HOST);
     this.sh('[ -e .tools/dlopen ] || { mkdir -p .tools && gcc -o .tools/dlopen .dlopen.c; }');
     return this.try(`.tools/dlopen '${this.path(name)}'`, env).output.trim();
   }

@@ -8,12 +8,9 @@ import type { Run } from '../../run';
 import { groupBy, unique } from '../../support/collections';
 import { listOf } from '../../support/words';
 import { fewestCovering } from '../cover';
-import { flagFor } from '../fix';
+import { flagFor, MAX_ROUNDS } from '../fix';
 import { compareNumbers, type Ranked } from '../ranking';
 import type { DeviceOffers } from './offers';
-
-/** Each round follows one more link in a chain of archives. */
-const MAX_ROUNDS = 256;
 
 /** Adds libraries to the unit until no more of what it lacks, or they lack, can be had. */
 export async function complete(
