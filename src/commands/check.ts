@@ -1,3 +1,4 @@
+import { planSurvey, splitOffMarks, startSurvey } from '../device';
 import { adviseOnMissingLibraries, catalogOf, diagnose, staleFinding } from '../diagnose';
 import type { UnitResults } from '../linker/unit';
 import { checkLoads } from '../loader';
@@ -6,7 +7,7 @@ import type { Unresolved } from '../model/unresolved';
 import { isLinked, isLocatedLinked, type Located, type StaticFile } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
-import { checkDeviceUnit, checkDevices, surveyInputs } from './devices';
+import { checkDeviceUnit, checkDevices } from './devices';
 import { gatherInputs, toArtifact, type Inputs } from './inputs';
 
 const isStatic = (located: Located): located is Located<StaticFile> => !isLinked(located.file);
@@ -17,7 +18,8 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   const results: Results = { ...emptyResults(), passedOver: inputs.passedOver, errors: inputs.errors };
   const all = [...inputs.named, ...inputs.swept];
 
-  const surveys = surveyInputs(run, inputs);
+  const plan = planSurvey(run, inputs.named, inputs.swept);
+  startSurvey(run, plan);
   const loads = await checkLoads(run, all.filter(isLocatedLinked));
   append(results.findings, loads.findings);
   append(results.errors, loads.errors);
@@ -29,8 +31,9 @@ export async function checkPaths(paths: string[], run: Run): Promise<Results> {
   }
   results.checked = results.artifacts.length;
 
-  const unloadable = await checkDevices(run, inputs, loads.unresolved, results, surveys);
-  await explain(run, inputs, [...unloadable, ...(unit?.unresolved ?? [])], results);
+  const { rest, traces } = splitOffMarks(loads.unresolved);
+  await explain(run, inputs, [...rest, ...(unit?.unresolved ?? [])], results);
+  await checkDevices(run, inputs, traces, results, plan);
   if (unit)
     await checkDeviceUnit(
       run,

@@ -1,54 +1,27 @@
 /** The GPU side of `check`. */
-import { DeviceUnit, checkDeviceCode, missingDeviceLink, splitOffMarks, survey, worthOpening } from '../device';
+import { DeviceUnit, checkDeviceCode, missingDeviceLink, planSurvey, survey } from '../device';
 import type { Surveys, Taken, Trace } from '../device';
 import type { DeviceCase } from '../diagnose/device';
 import type { InputError } from '../model/errors';
 import type { Artifact } from '../model/report';
 import type { Results } from '../model/results';
-import type { Unresolved } from '../model/unresolved';
-import { isLinked, isLocatedLinked, isRefusal, type Binary, type Located } from '../native/types';
+import { isLinked, isRefusal, type Binary, type Located } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
-import { inBackground } from '../support/promises';
 import { toArtifact, type Inputs } from './inputs';
 
-/** Starts to look for device code in the inputs, which goes on in the background. */
-export function surveyInputs(run: Run, { named, swept }: Pick<Inputs, 'named' | 'swept'>): Promise<Surveys> {
-  const unit = named.filter(({ file }) => !isLinked(file)).map(({ file }) => file);
-  const linked = [...named, ...swept].filter(isLocatedLinked).map(({ file }) => file);
-  const loose = swept.filter(({ file }) => !isLinked(file)).map(({ path, file }) => ({ id: file.id, path, file }));
-  // A guess will not do where the architectures are asked for.
-  const opened = run.settings.offloadArch.length > 0 ? Promise.resolve(loose) : worthOpening(run, loose);
-  const parts = [
-    survey(run, unit, true),
-    survey(run, linked),
-    opened.then((places) =>
-      survey(
-        run,
-        places.map(({ file }) => file),
-      ),
-    ),
-  ];
-  return inBackground(Promise.all(parts).then((all) => new Map(all.flatMap((surveys) => [...surveys]))));
-}
-
-/**
- * Adds what each file shows by itself: its architectures, damage, and a missing device link. It returns the loader's
- * unresolved symbols without those that only a device link defines.
- */
+/** Adds what each file shows by itself: its architectures, damage, and a missing device link. */
 export async function checkDevices(
   run: Run,
   { named, swept }: Pick<Inputs, 'named' | 'swept'>,
-  unresolved: Unresolved[],
+  traces: Map<string, Trace[]>,
   results: Results,
-  ofInputs = surveyInputs(run, { named, swept }),
-): Promise<Unresolved[]> {
+  plan = planSurvey(run, named, swept),
+): Promise<void> {
   const loaded = loadedFiles(run, results.artifacts);
-  const inputs = new Set([...named, ...swept].map(({ file }) => file));
-  const libraries = [...loaded.values()].filter((file) => !inputs.has(file));
-  const surveys = new Map([...(await ofInputs), ...(await survey(run, libraries))]);
-  const { rest, traces } = splitOffMarks(unresolved);
-  if (surveys.size === 0 && traces.size === 0) return unresolved;
+  loaded.forEach((file) => plan.has(file) || plan.set(file, 'whole'));
+  const surveys = await survey(run, plan);
+  if (surveys.size === 0 && traces.size === 0) return;
 
   const { findings, errors } = checkDeviceCode([...named, ...swept], surveys);
   append(results.findings, findings);
@@ -63,7 +36,6 @@ export async function checkDevices(
     const silent = paths.flatMap((path) => silentTracesOf(path, files.get(path), surveys));
     append(results.findings, missingDeviceLink(artifact.path, [...(traces.get(artifact.path) ?? []), ...silent]));
   }
-  return rest;
 }
 
 /** Links a unit's device code, and explains what is missing. It follows the host's diagnosis, whose fixes it completes. */
@@ -85,7 +57,9 @@ export async function checkDeviceUnit(
 
 /** Below a directory, an archive or object counts as checked only once its architectures are. */
 function listCheckedStatics(run: Run, swept: Located[], surveys: Surveys, results: Results): void {
-  for (const located of swept.filter(({ file }) => !isLinked(file) && surveys.has(file))) {
+  for (const located of swept.filter(({ file }) => !isLinked(file))) {
+    const found = surveys.get(located.file);
+    if (!found || (found.error && found.devices.length === 0)) continue;
     results.artifacts.push(toArtifact(run, located, []));
     results.checked++;
   }

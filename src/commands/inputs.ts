@@ -52,7 +52,8 @@ export async function gatherInputs(run: Run, paths: string[]): Promise<Inputs> {
     else list.push({ path, file });
   };
   (await files.openAll(named, 'members')).forEach((it, index) => take(named[index] ?? '', it, inputs.named));
-  (await files.openAll(swept)).forEach((it, index) => take(swept[index] ?? '', it, inputs.swept));
+  // The survey for device code lists a swept archive's members, and finds any damage there.
+  (await files.openAll(swept, 'symbols')).forEach((it, index) => take(swept[index] ?? '', it, inputs.swept));
   return inputs;
 }
 

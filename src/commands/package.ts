@@ -1,3 +1,4 @@
+import { splitOffMarks } from '../device';
 import { adviseOnMissingLibraries, catalogOf, diagnose } from '../diagnose';
 import { uniqueErrors } from '../linker/findings';
 import { LinkcheckError, toInputError, type InputError } from '../model/errors';
@@ -107,9 +108,10 @@ async function checkLibraries(inspections: Inspection[], run: Run, results: Resu
 async function explain(verdicts: Verdict[], run: Run, results: Results): Promise<void> {
   const named = uniqueBy(verdicts, ({ file }) => file);
   const all = mergeUnresolved(verdicts.flatMap((verdict) => verdict.unresolved));
-  const unresolved = await checkDevices(run, { named, swept: [] }, all, results);
+  const { rest, traces } = splitOffMarks(all);
+  await checkDevices(run, { named, swept: [] }, traces, results);
   adviseOnMissingLibraries(run, results.findings);
-  const { findings, fixes } = await diagnose(run, unresolved);
+  const { findings, fixes } = await diagnose(run, rest);
   append(results.findings, findings);
   append(results.fixes, fixes);
 

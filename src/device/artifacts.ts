@@ -1,8 +1,8 @@
 import type { InputError } from '../model/errors';
 import type { Finding } from '../model/report';
 import { newFinding } from '../model/results';
-import { siftDeviceProviders, surveyDevices, type Survey } from '../native/device';
-import type { Binary, FileId, Located } from '../native/types';
+import { siftDeviceProviders, surveyAhead, surveyDevices, type Care, type Survey } from '../native/device';
+import { isLinked, type Binary, type FileId, type Located } from '../native/types';
 import type { Run } from '../run';
 import { unique } from '../support/collections';
 import { listOf } from '../support/words';
@@ -34,12 +34,38 @@ export async function worthOpening<Place extends { id: FileId; path: string }>(
   return places.filter((place) => !plain.has(place));
 }
 
-/** `keep` saves reading the files again, where they go on to a device link. */
-export async function survey(run: Run, binaries: Binary[], keep = false): Promise<Surveys> {
-  const files = unique(binaries);
-  const ids = files.map(({ id }) => id);
-  const found = await surveyDevices(run.session, ids, { requested: requestedArchitectures(run), keep });
-  return new Map(files.flatMap((file, index) => (found[index] ? [[file, found[index]] as const] : [])));
+/** The files to survey, each with how closely. */
+export type SurveyPlan = Map<Binary, Care>;
+
+/** Named archives and objects go on to a device link. A glance will not do where the architectures are asked for. */
+export function planSurvey(run: Run, named: Located[], swept: Located[]): SurveyPlan {
+  const plan: SurveyPlan = new Map();
+  const mayGlance = run.settings.offloadArch.length === 0;
+  for (const { file } of named) plan.set(file, isLinked(file) ? 'whole' : 'keep');
+  // Archives come first, since a search for providers wants their indexes too.
+  swept.forEach(({ path, file }) => {
+    if (!isLinked(file)) plan.set(file, mayGlance && INSTALLED.test(path) ? 'glance' : 'whole');
+  });
+  swept.forEach(({ file }) => isLinked(file) && plan.set(file, 'whole'));
+  return plan;
+}
+
+/** Lets a spare core start on the plan, so that `survey` has less to wait for. */
+export function startSurvey(run: Run, plan: SurveyPlan): void {
+  surveyAhead(run.session, requestOf(plan));
+}
+
+export async function survey(run: Run, plan: SurveyPlan): Promise<Surveys> {
+  const found = await surveyDevices(run.session, requestOf(plan), requestedArchitectures(run));
+  const surveys: Surveys = new Map();
+  [...plan.keys()].forEach((file, index) => found[index] && surveys.set(file, found[index]));
+  return surveys;
+}
+
+function requestOf(plan: SurveyPlan): [FileId, Care][] {
+  const request: [FileId, Care][] = [];
+  plan.forEach((care, { id }) => request.push([id, care]));
+  return request;
 }
 
 /** What the device code of each file shows by itself: damage, and requested architectures that it lacks. */

@@ -22,7 +22,7 @@ export class DeviceUnit {
   /** Archives of which no member is taken are read only if something that is taken has relocatable code. */
   static async link(run: Run, inputs: Taken[]): Promise<DeviceUnit> {
     const linked = inputs.filter(({ members }) => members?.length !== 0).map(({ file }) => file);
-    const surveys = await survey(run, linked, true);
+    const surveys = await survey(run, new Map(linked.map((file) => [file, 'keep'])));
     const request = inputs.map(({ file, members }) => ({ file: file.id, taken: members }));
     const outcome = [...surveys.values()].some(({ awaiting }) => awaiting.length > 0)
       ? linkDevices(run.session, request, requestedArchitectures(run))

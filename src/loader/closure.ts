@@ -30,7 +30,7 @@ export function loadClosure(run: Run, located: Located<LinkedFile>): Closure {
   const isProgram = located.file.kind === 'executable';
   const given = { ...located, rule: 'the command line' };
   const first = hosting.host === null || isProgram ? given : openGiven(run, hosting.host, '--host');
-  const origin = dirname(first.file.kind === 'executable' ? run.files.root.realPath(first.path) : first.path);
+  const origin = originOf(run, first);
   const process = new Process(searchFor(run, first.file), origin);
   const main = process.add(first, first.path, null, origin);
   const host = first === given ? null : main;
@@ -42,6 +42,11 @@ export function loadClosure(run: Run, located: Located<LinkedFile>): Closure {
   const members = isProgram && preloads.length === 0 ? global : process.loadClosure([artifact]);
   const scope = members === global || global.length === 0 ? members : [...new Set([...global, ...members])];
   return { process, artifact, members, scope, host, preloads, missing: missingNeeds(run, main, scope) };
+}
+
+/** What `$ORIGIN` stands for in a process's first file. The kernel follows the links to a program. */
+export function originOf(run: Run, { path, file }: Located<LinkedFile>): string {
+  return dirname(file.kind === 'executable' ? run.files.root.realPath(path) : path);
 }
 
 function openGiven(run: Run, path: string, option: string): Found {

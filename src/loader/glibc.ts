@@ -71,6 +71,10 @@ export class Glibc implements LoaderRules {
     return { lists: [...inherited, ...plain.lists], inherited, noDefaultDirectories };
   }
 
+  standsAlone({ inherited, noDefaultDirectories }: SearchPath): boolean {
+    return inherited.length === 0 && !noDefaultDirectories && !this.libraryPathHasTokens;
+  }
+
   pathOf(name: string, origin: string): string {
     return locate(this.run, name, (path) => this.expand(path, origin));
   }

@@ -5,9 +5,9 @@ import { bindLoads, type Binding, type Load } from '../native/binding';
 import { isRefusal, type LinkedFile, type Located } from '../native/types';
 import type { Run } from '../run';
 import { append } from '../support/collections';
-import { inBackground } from '../support/promises';
 import { closureEntries, loadClosure, type Closure } from './closure';
 import { missingLibraries, sonameFindings } from './library-findings';
+import { screen } from './screen';
 import { indirectDependencies, sortUnmet, unusedDependencies } from './symbol-findings';
 import { isFound, type Loaded } from './types';
 import { missingVersions, tooNewVersions } from './version-findings';
@@ -24,12 +24,12 @@ export interface LoadResults {
   errors: InputError[];
 }
 
-/** So many closures are bound in the background, while the next are being found and the last judged. */
-const STRIDE = 128;
+/** So many closures are held at a time. */
+const STRIDE = 512;
 
 /** Judges each shared library or executable as its loader would, with immediate binding. */
 export async function checkLoads(run: Run, artifacts: Located<LinkedFile>[]): Promise<LoadResults> {
-  const results: LoadResults = { closures: new Map(), findings: [], unresolved: [], errors: [] };
+  const results: LoadResults = { closures: await screen(run, artifacts), findings: [], unresolved: [], errors: [] };
   const attempt = <T>(path: string, work: () => T): T[] => {
     try {
       return [work()];
@@ -38,27 +38,20 @@ export async function checkLoads(run: Run, artifacts: Located<LinkedFile>[]): Pr
       return [];
     }
   };
-  const checkStride = async (start: number, previous: Promise<void>): Promise<void> => {
-    const stride = artifacts.slice(start, start + STRIDE);
+  const doubtful = artifacts.filter(({ path }) => !results.closures.has(path));
+  for (let start = 0; start < doubtful.length; start += STRIDE) {
+    if (start > 0) await run.session.pause();
+    const stride = doubtful.slice(start, start + STRIDE);
     const closures = stride.flatMap((it) => attempt(it.path, () => loadClosure(run, it)));
     const loads = closures.map(toLoad);
-    const part = { done: start, total: artifacts.length };
-    const [bindings] = await Promise.all([bindLoads(run.session, loads, part), previous]);
+    const bindings = await bindLoads(run.session, loads, { done: start, total: doubtful.length });
     bindings.forEach((binding, index) => {
       const [closure, load] = [closures[index] as Closure, loads[index] as Load];
       const { path } = closure.artifact;
       if (isRefusal(binding)) results.errors.push({ path, code: binding.code, message: binding.message });
       else attempt(path, () => judge(run, closure, load, binding, results));
     });
-  };
-  let previous = Promise.resolve();
-  for (let start = 0; start < artifacts.length; start += STRIDE) {
-    const current = inBackground(checkStride(start, previous));
-    await previous;
-    if (start > 0) await run.session.pause();
-    previous = current;
   }
-  await previous;
   return results;
 }
 

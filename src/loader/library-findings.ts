@@ -65,6 +65,11 @@ function parseSoname(name: string): Soname | null {
   return soname;
 }
 
+/** What the major versions of one library have in common. */
+export function familyOf(soname: string): string {
+  return parseSoname(soname)?.stem ?? soname;
+}
+
 export function sonameFindings(closure: Closure): Finding[] {
   return [...conflicts(closure), ...mismatches(closure)];
 }

@@ -54,6 +54,10 @@ export class Musl implements LoaderRules {
     return { lists: [...this.plain.lists, ...inherited], inherited, noDefaultDirectories: false };
   }
 
+  standsAlone(searchPath: SearchPath): boolean {
+    return searchPath === this.plain;
+  }
+
   pathOf(name: string): string {
     return locate(this.run, name, String);
   }

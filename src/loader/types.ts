@@ -73,6 +73,8 @@ export interface LoaderRules {
   vetsCandidates: boolean;
   /** `mainOrigin` is that of the process's first file. */
   searchPathOf(file: Located<LinkedFile>, origin: string, parent: SearchPath | null, mainOrigin: string): SearchPath;
+  /** Whether a search path is the same in every process, and hands nothing down to the libraries that it finds. */
+  standsAlone(searchPath: SearchPath): boolean;
   /** The path that a name with a slash leads to. */
   pathOf(name: string, origin: string): string;
   candidates(name: string, searchPath: SearchPath): Iterable<Candidates>;

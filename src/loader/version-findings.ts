@@ -36,6 +36,10 @@ export function missingVersions(run: Run, closure: Closure, load: Load): Finding
   return [...findings.values()];
 }
 
+export function hasVersions({ versions }: LinkedFile, needs: Needs): boolean {
+  return versions !== null && lackingVersions(needs, versions).length === 0;
+}
+
 /** A library that defines no versions at all only draws a warning. */
 function lackingVersions(needs: Needs, defined: string[]): string[] {
   return defined.length === 0 ? [] : needs.versions.filter((version) => !defined.includes(version));

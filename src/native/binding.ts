@@ -15,6 +15,13 @@ export interface Load {
   granted: number[];
 }
 
+/** A load with no host: the artifact comes first in `scope`, then the libraries that it lists, then the rest. */
+export interface PlainLoad extends Pick<Load, 'libc' | 'scope'> {
+  /** How many libraries the artifact lists. */
+  listed: number;
+  interpreter: FileId | null;
+}
+
 export interface BoundReference {
   holder: number;
   name: string;
@@ -34,6 +41,11 @@ export interface Binding {
 
 export function bindLoads(session: Session, loads: Load[], part: Progress): Promise<(Binding | Refusal)[]> {
   return session.callForEach<Binding>('bindLoads', loads, null, { part });
+}
+
+/** True for each load whose `Binding` would be empty. */
+export function areSound(session: Session, loads: PlainLoad[]): Promise<(boolean | Refusal)[]> {
+  return session.callForEach<boolean>('screenLoads', loads, null);
 }
 
 /** Weak ones too. */

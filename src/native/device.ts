@@ -57,13 +57,21 @@ export interface DeviceDefinition {
   obstacle: Obstacle;
 }
 
+/** At a `glance`, an archive's members are opened only if it shows signs of device code. `keep` is for a device link. */
+export type Care = 'glance' | 'whole' | 'keep';
+
+/** Starts on a spare core what `surveyDevices` will be asked later. */
+export function surveyAhead(session: Session, files: [FileId, Care][]): void {
+  session.callAhead('surveyAhead', files);
+}
+
 /** Null for each file that has nothing to do with GPUs. */
 export async function surveyDevices(
   session: Session,
-  files: FileId[],
-  options: { requested: string[]; keep: boolean },
+  files: [FileId, Care][],
+  requested: string[],
 ): Promise<(Survey | null)[]> {
-  const answers = await session.callForEach<Survey | null>('surveyDevices', files, options);
+  const answers = await session.callForEach<Survey | null>('surveyDevices', files, requested);
   return answers.map((it) => (isRefusal(it) ? { devices: [], uncovered: [], awaiting: [], error: it } : it));
 }
 

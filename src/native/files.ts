@@ -40,7 +40,7 @@ export class Files {
   }
 
   /** Like `open` for each path. */
-  async openAll(paths: string[], depth: Exclude<Depth, 'headers'> = 'tables'): Promise<(Binary | Refusal)[]> {
+  async openAll(paths: string[], depth: Exclude<Depth, 'headers'>): Promise<(Binary | Refusal)[]> {
     const fetchFresh = (handles: (FileId | Refusal)[]): void =>
       this.fetch(unique(handles.filter((it): it is FileId => !isRefusal(it) && !this.byId.has(it))));
     const handles = await this.read(paths, depth, { meanwhile: fetchFresh });

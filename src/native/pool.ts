@@ -53,22 +53,36 @@ export class Pool {
     const total = part?.total ?? items.length;
     let done = part?.done ?? 0;
     const advance = (count: number): void => this.options.onProgress?.({ done: (done += count), total });
-    let unreported = 0;
-    while (answers.length < items.length && !this.shouldShare(Date.now() - start, answers.length, items.length)) {
-      const batch = items.slice(answers.length, answers.length + size);
-      const isHere = this.options.jobs !== null || batch.length < WORTH_BACKGROUND;
-      const pending = isHere ? null : inBackground(callInBackground<T[]>(handle, name, [batch, argument]));
-      advance(unreported);
-      if (pending) meanwhile?.(answers.slice(answers.length - unreported));
-      append(answers, (await pending) ?? callAddon<T[]>(handle, name, [batch, argument]));
-      unreported = batch.length;
+    const isHere = !this.isWorthThreads(items.length);
+    const running: (T[] | Promise<T[]>)[] = [];
+    let sent = 0;
+    const send = (): void => {
+      if (sent === items.length || this.shouldShare(Date.now() - start, answers.length, items.length)) return;
+      const batch = items.slice(sent, sent + size);
+      sent += batch.length;
+      const request = [batch, argument];
+      running.push(isHere ? callAddon(handle, name, request) : inBackground(callInBackground(handle, name, request)));
+    };
+    send();
+    while (running.length > 0) {
+      // A second batch takes up the cores that the first leaves idle while it ends on one large file.
+      if (!isHere) send();
+      const latest = await (running.shift() as T[] | Promise<T[]>);
+      append(answers, latest);
+      advance(latest.length);
       if (isHere && Date.now() - start > SAMPLE_MS) await this.pause();
       this.options.signal?.throwIfAborted();
+      if (running.length === 0) send();
+      meanwhile?.(latest);
     }
-    if (unreported > 0) advance(unreported);
     if (answers.length < items.length)
       append(answers, await this.share<T>({ ...whole, items: items.slice(answers.length) }, advance));
     return answers;
+  }
+
+  /** Whether so many items go to the addon's own threads. With `--jobs`, only workers add to this thread. */
+  isWorthThreads(items: number): boolean {
+    return this.options.jobs === null && items >= WORTH_BACKGROUND;
   }
 
   /** Lets timers and signals run, and stops here if the run was aborted. */
@@ -84,7 +98,7 @@ export class Pool {
   private shouldShare(elapsed: number, done: number, total: number): boolean {
     if (total - done < 2) return false;
     if (this.options.jobs !== null) return this.options.jobs > 1;
-    return elapsed > SAMPLE_MS && (elapsed / done) * (total - done) > WORTH_WORKERS_MS;
+    return done > 0 && elapsed > SAMPLE_MS && (elapsed / done) * (total - done) > WORTH_WORKERS_MS;
   }
 
   private async start(): Promise<Piscina> {

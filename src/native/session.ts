@@ -20,6 +20,11 @@ export class Session {
     return this.pool.map<T>({ handle: this.handle, name, items, argument }, options);
   }
 
+  /** For a function that starts on a list of items and returns at once. It is left out where it would not pay. */
+  callAhead(name: string, items: unknown[]): void {
+    if (this.pool.isWorthThreads(items.length)) this.call(name, items);
+  }
+
   /** Lets timers and signals run, and throws if the run was aborted. */
   pause(): Promise<void> {
     return this.pool.pause();

@@ -4,7 +4,7 @@ import type { ErrorCode } from '../model/errors';
 export type FileId = number;
 
 /** How much of a file to read at once; the rest is read on demand. */
-export type Depth = 'headers' | 'tables' | 'members';
+export type Depth = 'headers' | 'symbols' | 'tables' | 'members';
 
 /** Why a file cannot be read. */
 export interface Refusal {

@@ -5,7 +5,7 @@
 
 use crate::{
     bind, device, files,
-    runs::{Outcome, outcome},
+    runs::{Outcome, find_run, outcome},
     search,
 };
 use linkcheck_formats::Result;
@@ -42,7 +42,12 @@ impl Task for Batch {
     fn compute(&mut self) -> napi::Result<String> {
         static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
         THREADS.set(MAX_THREADS.min(*CORES));
-        (self.call)(self.handle, std::mem::take(&mut self.request))
+        let run = find_run(self.handle);
+        let mut call = || (self.call)(self.handle, std::mem::take(&mut self.request));
+        match run {
+            Some(run) => run.urgency.during(call),
+            None => call(),
+        }
     }
 
     fn resolve(&mut self, _: Env, answer: String) -> napi::Result<String> {
@@ -55,6 +60,7 @@ impl Task for Batch {
 pub fn call_in_background(handle: u32, name: String, request: String) -> napi::Result<AsyncTask<Batch>> {
     let call = match name.as_str() {
         "openFiles" => files::open_files,
+        "screenLoads" => bind::screen_loads,
         "bindLoads" => bind::bind_loads,
         "searchFiles" => search::search_files,
         "surveyDevices" => device::survey_devices,

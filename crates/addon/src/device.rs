@@ -1,32 +1,32 @@
 //! GPU code: what a file holds, what a link unit lacks, and where that is defined.
 
-use crate::{batches::outcomes, runs::answer};
+use crate::{ahead::work_ahead, batches::outcomes, runs::{Run, answer}};
 use linkcheck_formats::{Result, offload::Depth};
 use linkcheck_symbols::{
-    device::{self, Contents, Input, Want},
+    device::{self, Care, Contents, Input, Survey, Want},
     search::Patterns,
     store::FileId,
 };
 use napi_derive::napi;
 use serde::Deserialize;
 
-#[derive(Deserialize)]
-struct SurveyOptions {
-    requested: Vec<String>,
-    /// Whether the files' symbols will be needed again. A sweep keeps nothing.
-    keep: bool,
+fn survey(run: &Run, &(id, care): &(FileId, Care), requested: &[String]) -> Result<Option<Survey>> {
+    Ok(run.surveys.get(&run.devices, &*run.store.get(id)?, care, requested))
 }
 
 #[napi]
 pub fn survey_devices(handle: u32, request: String) -> napi::Result<String> {
-    answer(handle, &request, |run, (ids, SurveyOptions { requested, keep }): (Vec<FileId>, _)| {
-        let survey = |id| {
-            let binary = run.store.get(id)?;
-            let contents =
-                if keep { run.devices.get(&binary) } else { Contents::read(&binary, Depth::Relocatable).into() };
-            Ok(device::survey(&binary, &contents, &requested))
-        };
-        Ok(outcomes(&ids, |&id| survey(id)))
+    answer(handle, &request, |run, (files, requested): (Vec<(FileId, Care)>, Vec<String>)| {
+        Ok(outcomes(&files, |file| survey(run, file, &requested)))
+    })
+}
+
+/// Returns at once. A later [`survey_devices`] finds done whatever a spare core had the time for.
+#[napi]
+pub fn survey_ahead(handle: u32, request: String) -> napi::Result<String> {
+    answer(handle, &request, |_, files: Vec<(FileId, Care)>| {
+        work_ahead(handle, files, |run, file| survey(run, file, &[]));
+        Ok(())
     })
 }
 

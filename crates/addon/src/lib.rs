@@ -3,6 +3,7 @@
 //! Each function takes a run's handle and one JSON request, and returns one JSON answer. Bad input comes back as
 //! data. `src/native` holds the other side of each type.
 
+pub mod ahead;
 pub mod batches;
 pub mod bind;
 pub mod device;

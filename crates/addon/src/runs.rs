@@ -1,5 +1,6 @@
 //! The native state of each run. Statics are shared by all of a process's threads, so a handle serves workers too.
 
+use crate::ahead::Urgency;
 use linkcheck_formats::{Error, ErrorCode, Result};
 use linkcheck_symbols::{
     bind::Witnesses,
@@ -23,6 +24,8 @@ use std::{
 pub struct Run {
     pub store: Store,
     pub devices: device::Cache,
+    pub surveys: device::Surveys,
+    pub urgency: Urgency,
     pub witnesses: Witnesses,
     pub queries: Mutex<Vec<Arc<Query>>>,
     /// By directory, and by whether those below it are included.
@@ -45,6 +48,11 @@ pub fn end_run(handle: u32) {
     let run = lock(&RUNS).remove(&handle);
     // Off this thread, which has a report to write. Where no thread is granted, the closure is dropped here.
     let _ = std::thread::Builder::new().spawn(move || drop(run));
+}
+
+/// None once the run has ended.
+pub fn find_run(handle: u32) -> Option<Arc<Run>> {
+    lock(&RUNS).get(&handle).cloned()
 }
 
 fn internal(message: impl ToString) -> Error {
@@ -86,7 +94,7 @@ pub fn answer<Request: DeserializeOwned, Answer: Serialize>(
     work: impl FnOnce(&Run, Request) -> Result<Answer>,
 ) -> napi::Result<String> {
     let result = guarded(|| {
-        let run = lock(&RUNS).get(&handle).cloned().ok_or_else(|| internal("the run has ended"))?;
+        let run = find_run(handle).ok_or_else(|| internal("the run has ended"))?;
         work(&run, serde_json::from_str(request).map_err(internal)?)
     });
     serde_json::to_string(&result).map_err(|error| napi::Error::from_reason(error.to_string()))

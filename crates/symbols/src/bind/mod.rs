@@ -11,6 +11,7 @@ use crate::store::{FileId, Store};
 use linkcheck_formats::{Result, elf::Reference, text};
 use scope::Scope;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// One artifact's load. Files are cited by their position in `scope`.
 #[derive(Deserialize)]
@@ -24,6 +25,16 @@ pub struct Load {
     listed: Vec<usize>,
     /// Files that it may rely on without listing them, such as its host.
     granted: Vec<usize>,
+}
+
+/// A load with no host: the artifact comes first in `scope`, then the libraries that it lists, then the rest.
+#[derive(Deserialize)]
+pub struct PlainLoad {
+    libc: Libc,
+    scope: Vec<FileId>,
+    /// How many libraries the artifact lists.
+    listed: usize,
+    interpreter: Option<FileId>,
 }
 
 #[derive(Serialize)]
@@ -68,6 +79,23 @@ pub fn bind(store: &Store, witnesses: &Witnesses, load: &Load) -> Result<Binding
     }
     binding.unused.retain(|&library| !is_used_by_closure(&scope, load, library));
     Ok(binding)
+}
+
+/// True only if [`bind`] would find nothing. It gives up at the first doubt, and names no symbol.
+pub fn is_sound(store: &Store, witnesses: &Witnesses, load: &PlainLoad) -> Result<bool> {
+    let binaries = store.get_all(&load.scope)?;
+    let scope = Scope::new(&binaries, load.libc)?;
+    let interpreter = load.scope.iter().position(|&id| Some(id) == load.interpreter);
+    let mut used = BTreeSet::new();
+    for reference in scope.references(0) {
+        match scope.first_among((0..=load.listed).chain(interpreter), 0, &reference) {
+            Some(position) => drop(used.insert(position)),
+            None if reference.weak => {}
+            None => return Ok(false),
+        }
+    }
+    Ok((1..=load.listed).all(|position| used.contains(&position))
+        && (1..scope.len()).all(|holder| witnesses.unmet(&scope, holder).is_empty()))
 }
 
 fn bind_artifact(scope: &Scope<'_>, load: &Load) -> Binding {

@@ -13,4 +13,4 @@ pub use contents::{Cache, Contents};
 pub use link::{Input, Outcome, link};
 pub use search::{Definition, Match, Want, Wanted, matches};
 pub use sieve::is_likely_provider;
-pub use survey::{Survey, survey};
+pub use survey::{Care, Survey, Surveys};

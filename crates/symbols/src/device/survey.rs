@@ -1,14 +1,15 @@
 //! What one file says about GPUs, without regard to any other.
 
-use super::{Contents, arch};
-use crate::store::{Binary, Content};
+use super::{Cache, Contents, arch, is_likely_provider};
+use crate::store::{Binary, Content, FileId, lock};
 use linkcheck_formats::{
     Error,
     elf::Key,
-    offload::{Language, Toolchain},
+    offload::{Depth, Language, Toolchain},
 };
-use serde::Serialize;
-use std::collections::BTreeSet;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeSet, sync::Mutex};
 
 /// Host code that launches a kernel calls the first of each pair, and the code that registers kernels the second.
 const LAUNCH_AND_REGISTER: [(Language, &[u8], &[u8]); 3] = [
@@ -17,8 +18,7 @@ const LAUNCH_AND_REGISTER: [(Language, &[u8], &[u8]); 3] = [
     (Language::OpenMp, b"__tgt_target_kernel", b"__tgt_register_lib"),
 ];
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Serialize)]
 pub struct Survey {
     devices: BTreeSet<String>,
     /// The requested architectures that none of the code runs on.
@@ -28,7 +28,7 @@ pub struct Survey {
     error: Option<Error>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Awaiting {
     member: Option<String>,
     toolchain: Toolchain,
@@ -36,8 +36,47 @@ struct Awaiting {
     silent: bool,
 }
 
-/// None for a file that has nothing to do with GPUs.
-pub fn survey(binary: &Binary, contents: &Contents, requested: &[String]) -> Option<Survey> {
+/// How closely to look at a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Care {
+    /// An archive's members are listed, but opened only if it shows signs of device code.
+    Glance,
+    Whole,
+    /// The device symbols are kept too, for a link.
+    Keep,
+}
+
+/// Each file is surveyed once, by whichever thread comes to it first.
+#[derive(Default)]
+pub struct Surveys(Mutex<FxHashMap<(FileId, Care), Option<Survey>>>);
+
+impl Surveys {
+    /// None for a file that has nothing to do with GPUs.
+    pub fn get(&self, cache: &Cache, binary: &Binary, care: Care, requested: &[String]) -> Option<Survey> {
+        let known = lock(&self.0).get(&(binary.id, care)).cloned();
+        let mut survey = known.unwrap_or_else(|| {
+            let survey = match care {
+                Care::Glance if looks_plain(binary) => None,
+                Care::Glance | Care::Whole => survey(binary, &Contents::read(binary, Depth::Relocatable)),
+                Care::Keep => survey(binary, &cache.get(binary)),
+            };
+            lock(&self.0).insert((binary.id, care), survey.clone());
+            survey
+        })?;
+        if !survey.devices.is_empty() && survey.error.is_none() {
+            let is_uncovered = |request: &&String| !survey.devices.iter().any(|code| arch::runs_on(code, request));
+            survey.uncovered = requested.iter().filter(is_uncovered).cloned().collect();
+        }
+        Some(survey)
+    }
+}
+
+fn looks_plain(binary: &Binary) -> bool {
+    matches!(&binary.content, Content::Archive(archive) if !is_likely_provider(binary) && archive.members().is_ok())
+}
+
+fn survey(binary: &Binary, contents: &Contents) -> Option<Survey> {
     let mut awaiting: Vec<_> = contents
         .parts
         .iter()
@@ -49,11 +88,7 @@ pub fn survey(binary: &Binary, contents: &Contents, requested: &[String]) -> Opt
     if contents.parts.is_empty() && contents.error.is_none() {
         awaiting.push(Awaiting { member: None, toolchain: launches_unregistered(binary)?, silent: true });
     }
-    let devices = devices(contents);
-    let is_uncovered = |request: &&String| !devices.iter().any(|code| arch::runs_on(code, request));
-    let is_known = !devices.is_empty() && contents.error.is_none();
-    let uncovered = requested.iter().filter(|_| is_known).filter(is_uncovered).cloned().collect();
-    Some(Survey { devices, uncovered, awaiting, error: contents.error.clone() })
+    Some(Survey { devices: devices(contents), uncovered: Vec::new(), awaiting, error: contents.error.clone() })
 }
 
 /// nvcc's device link leaves the relocatable code beside its result. Only the PTX of that can still run.

@@ -53,7 +53,7 @@ impl Binary {
 
     pub(super) fn deepen(&self, depth: Depth) -> Result<()> {
         match (&self.content, depth) {
-            (_, Depth::Headers) => Ok(()),
+            (_, Depth::Headers) | (Content::Archive(_), Depth::Symbols) => Ok(()),
             (Content::Linked(linked), _) => linked.dynamic().map(drop),
             (Content::Object(file), _) => file.object().map(drop),
             (Content::Archive(archive), Depth::Tables) => archive.members().map(drop),

@@ -30,7 +30,9 @@ pub type FileId = u32;
 pub enum Depth {
     /// Enough to tell what the file is.
     Headers,
-    /// Also a linked file's dynamic tables, an object's symbols, or an archive's list of members.
+    /// Also a linked file's dynamic tables, or an object's symbols.
+    Symbols,
+    /// Also an archive's list of members.
     Tables,
     /// Also the symbols of each member of an archive.
     Members,
