@@ -2,7 +2,7 @@ import { toInputError, type InputError } from '../model/errors';
 import type { Format } from '../model/options';
 import type { Report } from '../model/report';
 import { repositoryRoot } from '../policy/find-up';
-import { render } from '../report';
+import { render, renderInPieces } from '../report';
 import { plain } from '../report/escape';
 import { summaryOf } from '../report/summary';
 import { writeWhole } from '../support/write-file';
@@ -32,11 +32,10 @@ export async function publish(given: Report, { destinations, cwd, verbose }: Out
   const printed = destinations.flatMap(({ format, to }) =>
     typeof to === 'string' || (isMistake && format === 'text') ? [] : [{ format, to }],
   );
-  for (const { format, to } of printed)
-    print(
-      to,
-      render(format, report, { cwd: baseOf(format, cwd), verbose, color: format === 'text' && (await hasColor(to)) }),
-    );
+  for (const { format, to } of printed) {
+    const options = { cwd: baseOf(format, cwd), verbose, color: format === 'text' && (await hasColor(to)) };
+    for (const piece of renderInPieces(format, report, options)) print(to, piece);
+  }
 
   // Whoever reads the log should never find an exit status with no word on why.
   if (!printed.some(({ format }) => format === 'text'))

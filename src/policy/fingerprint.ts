@@ -4,29 +4,37 @@ import { groupBy, unique } from '../support/collections';
 import { identityKey, identityOf, withoutVersion } from './identity';
 
 /** Two independent 32-bit lanes. A fingerprint guards no secret, and node:crypto is slow to load and to call. */
-type Hash = readonly [number, number];
+type Hash = Int32Array;
 
-const SEED: Hash = [0x811c9dc5, 0x1b873593];
-const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+const SEED: Hash = Int32Array.of(0x811c9dc5, 0x1b873593);
+const DIGITS = 16;
 
 /** Gives each finding a fingerprint that no other in the list has. The list must be in its final order. */
 export function setFingerprints(findings: Finding[], artifacts: Artifact[]): void {
   if (findings.length === 0) return;
   const names = distinctNames(artifacts.map(({ path }) => withoutVersion(path)));
-  const repeats = new Map<string, number>();
-  let previous: Finding | undefined;
-  let start = SEED;
-  for (const finding of findings) {
+  const hashes = new Int32Array(2 * findings.length);
+  const start = new Int32Array(2);
+  findings.forEach((finding, index) => {
+    const previous = index > 0 ? findings[index - 1] : undefined;
     if (finding.artifact !== previous?.artifact || finding.rule !== previous.rule) {
       const path = withoutVersion(finding.artifact);
       const name = finding.rule === 'unused-suppression' ? '' : (names.get(path) ?? basename(path));
-      start = extend(SEED, `${name}\0${finding.rule}\0`);
+      extend(SEED, `${name}\0${finding.rule}\0`, start);
     }
-    const digest = hex(extend(start, identityKey(identityOf(finding, basename))));
-    const seen = repeats.get(digest) ?? 0;
-    repeats.set(digest, seen + 1);
-    finding.fingerprint = seen === 0 ? digest : hex(extend(SEED, `${digest}\0${seen}`));
-    previous = finding;
+    extend(start, identityKey(identityOf(finding, basename)), hashes, 2 * index);
+  });
+  const digits = hex(hashes);
+  findings.forEach((finding, index) => (finding.fingerprint = digits.slice(DIGITS * index, DIGITS * (index + 1))));
+  if (new Set(hashes).size < hashes.length) separateRepeats(findings);
+}
+
+function separateRepeats(findings: Finding[]): void {
+  const repeats = new Map<string, number>();
+  for (const finding of findings) {
+    const seen = repeats.get(finding.fingerprint) ?? 0;
+    repeats.set(finding.fingerprint, seen + 1);
+    if (seen > 0) finding.fingerprint = hex(extend(SEED, `${finding.fingerprint}\0${seen}`, new Int32Array(2)));
   }
 }
 
@@ -44,23 +52,23 @@ function distinctNames(paths: string[]): Map<string, string> {
   return names;
 }
 
-function extend(hash: Hash, text: string): Hash {
-  let high = hash[0];
-  let low = hash[1];
+/** Goes on from `hash` through `text`, and puts the result into `out` from `place` on. */
+function extend(hash: Hash, text: string, out: Int32Array, place = 0): Int32Array {
+  let high = hash[0] ?? 0;
+  let low = hash[1] ?? 0;
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at);
-    high = Math.imul(high ^ unit, 0x9e3779b1);
+    high = Math.imul(high ^ unit, 0x9e3779b1 | 0);
     high ^= high >>> 15;
-    low = Math.imul(low ^ unit, 0x85ebca6b);
+    low = Math.imul(low ^ unit, 0x85ebca6b | 0);
     low ^= low >>> 13;
   }
-  return [high, low];
+  out[place] = high;
+  out[place + 1] = low;
+  return out;
 }
 
-function hex(hash: Hash): string {
-  return hexWord(hash[0]) + hexWord(hash[1]);
-}
-
-function hexWord(word: number): string {
-  return `${HEX_BYTES[word >>> 24]}${HEX_BYTES[(word >>> 16) & 255]}${HEX_BYTES[(word >>> 8) & 255]}${HEX_BYTES[word & 255]}`;
+/** Each word with its high digits first, on a little-endian machine. */
+function hex(words: Int32Array): string {
+  return Buffer.from(words.slice().buffer).swap32().toString('hex');
 }

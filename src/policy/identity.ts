@@ -12,16 +12,18 @@ export interface Identity {
 /** `portable` names a file without saying where the checkout is. */
 export function identityOf(finding: Finding, portable: (path: string) => string): Identity {
   const { symbol, library, subject, device } = finding;
-  const stable = (text: string | null | undefined): string | undefined =>
-    text ? withoutVersion(text.startsWith('/') ? portable(text) : text) : undefined;
   return {
     symbol: symbol?.name,
-    version: stable(symbol?.version),
+    version: stable(symbol?.version, portable),
     // The library that a symbol is blamed on depends on what the machine has installed.
-    library: symbol ? undefined : stable(library),
-    subject: stable(subject),
+    library: symbol ? undefined : stable(library, portable),
+    subject: stable(subject, portable),
     device: device ?? undefined,
   };
+}
+
+function stable(text: string | null | undefined, portable: (path: string) => string): string | undefined {
+  return text ? withoutVersion(text.startsWith('/') ? portable(text) : text) : undefined;
 }
 
 export function identityKey({ symbol = '', version = '', library = '', subject = '', device = '' }: Identity): string {

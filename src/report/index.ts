@@ -3,7 +3,7 @@ import type { Report } from '../model/report';
 import type { RenderOptions } from './display';
 import { renderGithub } from './github';
 import { renderGitlab } from './gitlab';
-import { renderJson } from './json';
+import { jsonPieces, renderJson } from './json';
 import { renderJunit } from './junit';
 import { renderMarkdown } from './markdown';
 import { renderSarif } from './sarif';
@@ -24,4 +24,9 @@ const RENDERERS: Record<Format, (report: Report, options: RenderOptions) => stri
 /** The whole report in one format. It reads no file and no environment variable. */
 export function render(format: Format, report: Report, options: RenderOptions): string {
   return RENDERERS[format](report, options);
+}
+
+/** The same text, in pieces that can be written as they come. */
+export function renderInPieces(format: Format, report: Report, options: RenderOptions): Iterable<string> {
+  return format === 'json' ? jsonPieces(report) : [render(format, report, options)];
 }

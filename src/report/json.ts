@@ -1,17 +1,31 @@
 import type { Report } from '../model/report';
 import { inertJson } from './escape';
 
+/** A piece of so many lines is short-lived, where a whole report of megabytes would keep the collector busy. */
+const LINES_PER_PIECE = 64;
+
 /** One line for each artifact, finding and fix: that greps and diffs well, and costs half as much as full indenting. */
-export function renderJson(report: Report): string {
-  // One join, since each further copy of a report of megabytes shows in the time of a sweep.
-  const pieces: string[] = [];
+export function* jsonPieces(report: Report): Iterable<string> {
+  let piece = '{';
+  let separator = '';
   for (const [key, value] of Object.entries(report) as [string, unknown][]) {
-    pieces.push(`${pieces.length === 0 ? '{' : ','}\n  "${key}": `);
-    if (Array.isArray(value) && value.length > 0) {
-      value.forEach((item, index) => pieces.push(index === 0 ? '[\n    ' : ',\n    ', JSON.stringify(item)));
-      pieces.push('\n  ]');
-    } else pieces.push(JSON.stringify(value));
+    piece += `${separator}\n  "${key}": `;
+    separator = ',';
+    if (!Array.isArray(value) || value.length === 0) {
+      piece += JSON.stringify(value);
+      continue;
+    }
+    for (let start = 0; start < value.length; start += LINES_PER_PIECE) {
+      if (start > 0) yield inertJson(piece);
+      const lines = value.slice(start, start + LINES_PER_PIECE).map((item) => JSON.stringify(item));
+      lines[0] = `${start === 0 ? `${piece}[` : ','}\n    ${lines[0]}`;
+      piece = lines.join(',\n    ');
+    }
+    piece += '\n  ]';
   }
-  pieces.push('\n}\n');
-  return inertJson(pieces.join(''));
+  yield inertJson(`${piece}\n}\n`);
+}
+
+export function renderJson(report: Report): string {
+  return [...jsonPieces(report)].join('');
 }

@@ -10,7 +10,12 @@ export function memo<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
 /** Groups keep the order in which their keys first appear. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
-  for (const item of items) memo(groups, keyOf(item), (): T[] => []).push(item);
+  listed(items).forEach((item) => {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  });
   return groups;
 }
 
@@ -32,7 +37,12 @@ export function compareText(a: string, b: string): number {
 
 /** Unlike `push(...items)`, takes any number of items. */
 export function append<T>(list: T[], items: Iterable<T>): void {
-  (Array.isArray(items) ? (items as T[]) : [...items]).forEach((item) => list.push(item));
+  listed(items).forEach((item) => list.push(item));
+}
+
+/** Until V8 optimises a function, which few of ours live to see, `forEach` is much quicker than `for…of`. */
+function listed<T>(items: Iterable<T>): T[] {
+  return Array.isArray(items) ? (items as T[]) : [...items];
 }
 
 /** Computes its value on the first call, and keeps it. */
