@@ -11,6 +11,6 @@ if (!existsSync(filename)) {
   writeSync(2, `linkcheck: not built yet: run "npm run build" in ${dirname(dist)}.\n`);
   process.exit(2);
 }
-const source = `(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
+const source = `(function (require, __dirname) {${readFileSync(filename, 'latin1')}\n})`;
 exports.script = new Script(source, { filename, cachedData: existsSync(cache) ? readFileSync(cache) : undefined });
 exports.script.runInThisContext()(require, dist);

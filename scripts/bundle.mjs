@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './tools.mjs';
@@ -34,7 +34,14 @@ export async function bundle() {
     supported: { 'dynamic-import': false },
     plugins: [commanderSpawnsNothing],
   });
+  makeAscii(join(root, 'dist/cli.js'));
   writeCodeCache();
+}
+
+/** esbuild leaves regular expressions as they are, and one wide character makes the whole file slow to decode. */
+function makeAscii(path) {
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 }
 
 /**

@@ -10,5 +10,5 @@ let isTuned = false;
 export function tuneEngineFor(files: number): void {
   if (isTuned || files < MANY_FILES || !process.versions.v8.startsWith('11.3.')) return;
   isTuned = true;
-  void import('node:v8').then((v8) => v8.setFlagsFromString('--interrupt-budget=4000000'));
+  void import('node:v8').then((v8) => v8.setFlagsFromString('--interrupt-budget=700000'));
 }

@@ -9,6 +9,7 @@ import { areSound, type PlainLoad } from '../native/binding';
 import type { LinkedFile, Located } from '../native/types';
 import type { Run } from '../run';
 import { memo } from '../support/collections';
+import { inBackground } from '../support/promises';
 import { originOf } from './closure';
 import { familyOf } from './library-findings';
 import { openInterpreter, searchFor, type Search } from './search';
@@ -37,20 +38,26 @@ interface PlainClosure {
   entries: ClosureEntry[];
 }
 
+/** So many closures are bound in the background, while the next are being found. */
+const STRIDE = 128;
+const PAUSE_EVERY = 8 * STRIDE;
+
 /** The closures, by path, of those artifacts about which there is certainly nothing to report. */
 export async function screen(run: Run, artifacts: Located<LinkedFile>[]): Promise<Map<string, ClosureEntry[]>> {
   const graphs = new Map<Search, Graph>();
-  const plain: PlainClosure[] = [];
-  for (const artifact of artifacts) {
-    const closure = plainClosure(run, graphs, artifact);
-    if (closure) plain.push(closure);
-  }
-  const verdicts = await areSound(
-    run.session,
-    plain.map(({ load }) => load),
-  );
   const sound = new Map<string, ClosureEntry[]>();
-  plain.forEach(({ path, entries }, index) => verdicts[index] === true && sound.set(path, entries));
+  const bind = async (closures: PlainClosure[], done: number): Promise<void> => {
+    const loads = closures.map(({ load }) => load);
+    const verdicts = await areSound(run.session, loads, { done, total: artifacts.length });
+    closures.forEach(({ path, entries }, index) => verdicts[index] === true && sound.set(path, entries));
+  };
+  const bindings: Promise<void>[] = [];
+  for (let start = 0; start < artifacts.length; start += STRIDE) {
+    if (start > 0 && start % PAUSE_EVERY === 0) await run.session.pause();
+    const closures = artifacts.slice(start, start + STRIDE).map((it) => plainClosure(run, graphs, it));
+    bindings.push(inBackground(bind(closures.filter((it) => it !== null), start)));
+  }
+  await Promise.all(bindings);
   return sound;
 }
 

@@ -44,8 +44,8 @@ export function bindLoads(session: Session, loads: Load[], part: Progress): Prom
 }
 
 /** True for each load whose `Binding` would be empty. */
-export function areSound(session: Session, loads: PlainLoad[]): Promise<(boolean | Refusal)[]> {
-  return session.callForEach<boolean>('screenLoads', loads, null);
+export function areSound(session: Session, loads: PlainLoad[], part: Progress): Promise<(boolean | Refusal)[]> {
+  return session.callForEach<boolean>('screenLoads', loads, null, { part });
 }
 
 /** Weak ones too. */

@@ -15,4 +15,4 @@ pub mod text;
 
 pub use error::{Error, ErrorCode, Result};
 pub use format::Format;
-pub use region::Region;
+pub use region::{OpenFile, Region};

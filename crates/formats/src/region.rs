@@ -1,10 +1,49 @@
 use crate::{Error, Result};
-use std::{borrow::Cow, fs::File, os::unix::fs::FileExt};
+use std::{borrow::Cow, cell::OnceCell, fs::File, os::unix::fs::FileExt};
 
 /// The most that one read may hold in memory. The largest real tables are a tenth of this.
 const MAX_READ: u64 = 1 << 30;
 /// A sparse file holds any number of zeros at no cost, so its length alone bounds nothing. No real table has so many.
 pub const MAX_ZEROS: usize = 16 << 20;
+
+/// Most small libraries have their headers and all their dynamic tables within so many bytes of the start.
+const HEAD_SIZE: u64 = 4096;
+
+/// A file that is open. Its start is read once, for all the small structures there.
+pub struct OpenFile {
+    file: File,
+    size: u64,
+    head: OnceCell<Result<Vec<u8>>>,
+}
+
+impl OpenFile {
+    pub fn new(file: File, size: u64) -> Self {
+        Self { file, size, head: OnceCell::new() }
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn region(&self) -> Region<'_> {
+        Region::File { file: self, start: 0, len: self.size }
+    }
+
+    fn read(&self, start: u64, len: u64) -> Result<Cow<'_, [u8]>> {
+        if start + len > HEAD_SIZE {
+            return self.read_afresh(start, len).map(Cow::Owned);
+        }
+        let head = self.head.get_or_init(|| self.read_afresh(0, self.size.min(HEAD_SIZE)));
+        let head = Region::Memory(head.as_ref().map_err(Error::clone)?);
+        head.read(start, len, "the start of the file")
+    }
+
+    fn read_afresh(&self, start: u64, len: u64) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; len as usize];
+        self.file.read_exact_at(&mut bytes, start)?;
+        Ok(bytes)
+    }
+}
 
 /// A bounded run of bytes in a file or in memory.
 ///
@@ -12,7 +51,7 @@ pub const MAX_ZEROS: usize = 16 << 20;
 /// Every range is checked against the bounds before anything is allocated for it.
 #[derive(Clone, Copy)]
 pub enum Region<'a> {
-    File { file: &'a File, start: u64, len: u64 },
+    File { file: &'a OpenFile, start: u64, len: u64 },
     Memory(&'a [u8]),
 }
 
@@ -45,13 +84,9 @@ impl<'a> Region<'a> {
                 Err(Error::limit_exceeded(format!("{what} is larger than 1 GiB")))
             }
             Self::File { file, start, len } if len > MAX_ZEROS as u64 => {
-                read_unless_blank(file, start, len as usize, what).map(Cow::Owned)
+                read_unless_blank(&file.file, start, len as usize, what).map(Cow::Owned)
             }
-            Self::File { file, start, len } => {
-                let mut bytes = vec![0; len as usize];
-                file.read_exact_at(&mut bytes, start)?;
-                Ok(Cow::Owned(bytes))
-            }
+            Self::File { file, start, len } => file.read(start, len),
         }
     }
 

@@ -5,7 +5,7 @@ use crate::{
     linked::{set_tag, stretch},
     locate, patch,
 };
-use linkcheck_formats::{ErrorCode, Region, Result};
+use linkcheck_formats::{ErrorCode, OpenFile, Result};
 use linkcheck_testing::{
     probes::{self, Probe},
     run,
@@ -24,7 +24,7 @@ fn with_a_hole(probe: Probe, start: &[u8]) -> Result<()> {
     fs::remove_file(path).unwrap();
     file.write_all(start).unwrap();
     file.set_len(FILE_SIZE).unwrap();
-    probe(Region::File { file: &file, start: 0, len: FILE_SIZE })
+    probe(OpenFile::new(file, FILE_SIZE).region())
 }
 
 fn assert_refused(probe: Probe, start: &[u8]) {

@@ -94,6 +94,7 @@ pub fn is_sound(store: &Store, witnesses: &Witnesses, load: &PlainLoad) -> Resul
             None => return Ok(false),
         }
     }
+    witnesses.vouch(&scope, 0, used.iter().copied());
     Ok((1..=load.listed).all(|position| used.contains(&position))
         && (1..scope.len()).all(|holder| witnesses.unmet(&scope, holder).is_empty()))
 }

@@ -33,6 +33,10 @@ impl<'a> Scope<'a> {
         self.files.get(position).copied()
     }
 
+    pub fn ids_at(&self, positions: impl IntoIterator<Item = usize>) -> Vec<FileId> {
+        positions.into_iter().filter_map(|position| Some(self.get(position)?.0)).collect()
+    }
+
     pub fn references(&self, position: usize) -> impl Iterator<Item = Reference<'a>> + use<'a> {
         self.get(position).into_iter().flat_map(|(_, tables)| tables.references())
     }

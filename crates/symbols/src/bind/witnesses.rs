@@ -35,12 +35,23 @@ impl Witnesses {
         }
         let record = bind(scope, holder);
         let unmet = record.unmet.clone();
+        self.remember(key, record);
+        unmet
+    }
+
+    /// Notes that these files were seen to meet every strong reference of the file at `holder`.
+    pub fn vouch(&self, scope: &Scope<'_>, holder: usize, witnesses: impl Iterator<Item = usize>) {
+        if let Some((id, _)) = scope.get(holder) {
+            self.remember((id, scope.libc), Record { witnesses: scope.ids_at(witnesses), unmet: Vec::new() });
+        }
+    }
+
+    fn remember(&self, key: (FileId, Libc), record: Record) {
         let mut all = lock(&self.0);
         let records = all.entry(key).or_default();
         if records.len() < MAX_RECORDS {
             records.push(Arc::new(record));
         }
-        unmet
     }
 }
 
@@ -57,5 +68,5 @@ fn bind(scope: &Scope<'_>, holder: usize) -> Record {
             }
         }
     }
-    Record { witnesses: witnesses.into_iter().filter_map(|position| Some(scope.get(position)?.0)).collect(), unmet }
+    Record { witnesses: scope.ids_at(witnesses), unmet }
 }

@@ -1,8 +1,8 @@
 //! An archive in the store. Its index, its list of members and each member's symbols are read separately.
 
-use super::{Lazy, OpenFile, Source};
+use super::{Lazy, Source};
 use linkcheck_formats::{
-    Error, ErrorCode, Format, Region, Result,
+    Error, ErrorCode, Format, OpenFile, Region, Result,
     archive::{self, Data, Index, Member},
     relocatable::Object,
     text,

@@ -11,7 +11,7 @@ mod source;
 pub use archive::ArchiveFile;
 pub use binary::{Binary, Content, Facts, ObjectFile};
 pub use linked::LinkedFile;
-pub use source::{OpenFile, Source};
+pub use source::Source;
 
 use linkcheck_formats::{Error, ErrorCode, Result};
 use rustc_hash::FxHashMap;

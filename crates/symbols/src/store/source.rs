@@ -1,8 +1,8 @@
 //! Opens a file safely, and notices when a running build changes it.
 
-use linkcheck_formats::{Error, ErrorCode, Region, Result};
+use linkcheck_formats::{Error, ErrorCode, OpenFile, Region, Result};
 use std::{
-    fs::{self, File, Metadata, OpenOptions},
+    fs::{self, Metadata, OpenOptions},
     os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
 };
@@ -30,17 +30,6 @@ impl From<&Metadata> for Stamp {
 pub struct Source {
     path: PathBuf,
     stamp: Stamp,
-}
-
-pub struct OpenFile {
-    file: File,
-    size: u64,
-}
-
-impl OpenFile {
-    pub fn region(&self) -> Region<'_> {
-        Region::File { file: &self.file, start: 0, len: self.size }
-    }
 }
 
 impl Source {
@@ -72,9 +61,9 @@ impl Source {
     pub fn with_open<T>(&self, read: impl FnOnce(&OpenFile) -> Result<T>) -> Result<T> {
         // O_NONBLOCK, in case a FIFO has taken the file's place.
         let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(&self.path)?;
-        let open = OpenFile { file, size: self.stamp.size };
+        let open = OpenFile::new(file, self.stamp.size);
         let result = read(&open);
-        match Stamp::from(&open.file.metadata()?) {
+        match Stamp::from(&open.file().metadata()?) {
             now if now == self.stamp => result,
             now if now.inode == self.stamp.inode && now.size < self.stamp.size => {
                 Err(Error::truncated("the file shrank while it was being checked"))

@@ -75,7 +75,7 @@ impl Dynamic {
         let strings = Strings::read(file, image)?;
         let hash = HashTable::read(file, image)?;
         let relocated = relocations::named_symbols(file, image)?;
-        let count = hash.symbol_count().max(relocated.last().map_or(0, |last| u64::from(last.index) + 1));
+        let count = hash.symbol_count().max(relocated.iter().map(|it| u64::from(it.index) + 1).max().unwrap_or(0));
         let table = image.table(file, elf::DT_SYMTAB, SYMBOLS)?.unwrap_or(Region::Memory(&[]));
         let symbols = read_table(table, 0, count * size_of::<RawSymbol>() as u64, SYMBOLS)?.into_owned();
         let versions = Versions::read(file, image, &strings, count)?;
@@ -90,10 +90,17 @@ impl Dynamic {
     }
 
     fn references_among(&self, relocated: &[relocations::Relocated]) -> Result<Vec<RawReference>> {
+        // For each symbol that is named, whether a copy relocation names it.
+        let mut named: Vec<Option<bool>> = vec![None; self.symbols().len()];
+        for &relocations::Relocated { index, copy } in relocated {
+            if let Some(slot) = named.get_mut(index as usize) {
+                *slot = Some(copy || *slot == Some(true));
+            }
+        }
         let mut budget = self.strings.budget();
         let mut references = Vec::new();
-        for &relocations::Relocated { index, copy } in relocated {
-            let Some(symbol) = self.symbols().get(index as usize) else { continue };
+        for ((index, symbol), copy) in (0..).zip(self.symbols()).zip(named) {
+            let Some(copy) = copy else { continue };
             if is_visible(symbol) && (copy || symbol.st_shndx.get(LE) == elf::SHN_UNDEF) {
                 let name = self.strings.span(symbol.st_name.get(LE).into(), &mut budget)?;
                 let hash = Key::new(self.strings.get(name)).hash();

@@ -15,7 +15,7 @@ pub struct Relocated {
     pub copy: bool,
 }
 
-/// Each named symbol once, by ascending index.
+/// The symbol of each relocation that names one, in no order, and with repeats.
 pub fn named_symbols(file: Region<'_>, image: &Image) -> Result<Vec<Relocated>> {
     if image.tag(DT_ANDROID_RELA).is_some() {
         return Err(Error::unsupported("an ELF file with Android's packed relocations"));
@@ -26,16 +26,15 @@ pub fn named_symbols(file: Region<'_>, image: &Image) -> Result<Vec<Relocated>> 
     for (start, size, skipped) in [(elf::DT_RELA, elf::DT_RELASZ, relative), (elf::DT_JMPREL, elf::DT_PLTRELSZ, 0)] {
         let Some(size) = image.tag(size).filter(|&size| size > skipped) else { continue };
         let Some(table) = image.table(file, start, WHAT)? else { continue };
-        for relocation in bytes::records::<Relocation>(&read_table(table, skipped, size - skipped, WHAT)?) {
+        let table = read_table(table, skipped, size - skipped, WHAT)?;
+        let relocations = bytes::records::<Relocation>(&table);
+        named.reserve(relocations.len());
+        for relocation in relocations {
             let (index, kind) = (relocation.r_sym(LE, false), relocation.r_type(LE, false));
-            let repeats =
-                named.last().is_some_and(|last: &Relocated| last.index == index && kind != elf::R_X86_64_COPY);
-            if index != 0 && !repeats && !matches!(kind, elf::R_X86_64_NONE | elf::R_X86_64_RELATIVE) {
+            if index != 0 && !matches!(kind, elf::R_X86_64_NONE | elf::R_X86_64_RELATIVE) {
                 named.push(Relocated { index, copy: kind == elf::R_X86_64_COPY });
             }
         }
     }
-    named.sort_unstable_by_key(|symbol| u64::from(symbol.index) << 1 | u64::from(!symbol.copy));
-    named.dedup_by_key(|symbol| symbol.index);
     Ok(named)
 }
