@@ -10,10 +10,11 @@ const FULL_PIPE_WAIT_MS = 1;
 
 /** Returns once all of `text` is written, or its reader has gone away. */
 export function print(stream: Stream, text: string): void {
-  const bytes = Buffer.from(text);
-  for (let written = 0; written < bytes.length;) {
+  const length = Buffer.byteLength(text);
+  let bytes: Buffer | undefined;
+  for (let written = 0; written < length;) {
     try {
-      written += writeSync(stream, bytes, written);
+      written += written === 0 ? writeSync(stream, text) : writeSync(stream, (bytes ??= Buffer.from(text)), written);
     } catch (thrown) {
       const { code } = thrown as NodeJS.ErrnoException;
       if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_WAIT_MS);

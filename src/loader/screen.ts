@@ -3,17 +3,17 @@
  * for the run, and a closure is a walk over the result. That holds only where nothing depends on who loads whom. Every
  * other case, and every file that has anything to report, is left to `loadClosure`.
  */
-import { dirname } from 'node:path';
 import type { ClosureEntry } from '../model/report';
 import { areSound, type PlainLoad } from '../native/binding';
 import type { LinkedFile, Located } from '../native/types';
 import type { Run } from '../run';
 import { memo } from '../support/collections';
+import { directoryOf } from '../support/paths';
 import { inBackground } from '../support/promises';
 import { originOf } from './closure';
 import { familyOf } from './library-findings';
 import { openInterpreter, searchFor, type Search } from './search';
-import { isFound } from './types';
+import { isFound, type SearchPath } from './types';
 import { hasVersions } from './version-findings';
 
 /** The files that go by one soname, or by its other major versions. A plain closure has only one of them. */
@@ -82,6 +82,7 @@ function loadsAlone(run: Run, { path, file }: Located<LinkedFile>): boolean {
 class Graph {
   private readonly libraries = new Map<string, Library>();
   private readonly families = new Map<string, Family>();
+  private readonly searchPaths = new Map<string, SearchPath | null>();
   private walks = 0;
 
   constructor(private readonly search: Search) {}
@@ -121,8 +122,8 @@ class Graph {
   private needsOf({ located, origin }: Library): Library[] | null {
     const { file } = located;
     const { rules } = this.search;
-    const searchPath = rules.searchPathOf(located, origin, null, origin);
-    if (file.filters.length > 0 || !rules.standsAlone(searchPath)) return null;
+    const searchPath = this.searchPathOf(located, origin);
+    if (searchPath === null || file.filters.length > 0) return null;
     const needs: Library[] = [];
     for (const name of file.needed) {
       const isInterpreter = rules.interpreter !== null && rules.namesInterpreter(name);
@@ -137,8 +138,18 @@ class Graph {
     return isMet ? needs : null;
   }
 
+  /** Null unless it stands alone. A directory's files mostly have the same one, and so share what is found by it. */
+  private searchPathOf(located: Located<LinkedFile>, origin: string): SearchPath | null {
+    const { rpath, runpath, noDefaultDirectories } = located.file;
+    if (rpath !== null || noDefaultDirectories) return null;
+    return memo(this.searchPaths, runpath === null ? '' : `${origin}\0${runpath}`, () => {
+      const searchPath = this.search.rules.searchPathOf(located, origin, null, origin);
+      return this.search.rules.standsAlone(searchPath) ? searchPath : null;
+    });
+  }
+
   private add(found: Located<LinkedFile>): Library {
-    const library = this.describe(found, dirname(found.path));
+    const library = this.describe(found, directoryOf(found.path));
     this.libraries.set(found.path, library);
     return library;
   }

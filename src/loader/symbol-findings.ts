@@ -5,7 +5,7 @@ import type { KnownCause, Unresolved } from '../model/unresolved';
 import type { Binding, BoundReference } from '../native/binding';
 import { symbolNames } from '../native/names';
 import type { Run } from '../run';
-import { groupBy, memo, unique, uniqueBy } from '../support/collections';
+import { groupBy, unique, uniqueBy } from '../support/collections';
 import type { Closure, MissingNeed } from './closure';
 import { lenders } from './host-symbols';
 import { referenceTo } from './library-findings';
@@ -37,16 +37,15 @@ function hostNotes(run: Run, closure: Closure, host: string, references: BoundRe
   );
   const advice = `These symbols are left to ${host}, and are not verified. Name the program with --host to verify them.`;
   const notes = new Map<string, Finding>();
-  for (const reference of references) {
-    const note = memo(notes, keyOf(reference), () => {
-      const symbol = nameOf(reference.name, reference.version);
-      return newFinding('host-provided', closure.artifact.path, `${symbol.demangled} is left to ${host}`, {
-        symbol,
-        advice,
-      });
-    });
-    note.referencedBy.push(referenceTo(at(closure, reference.holder)));
-  }
+  references.forEach((reference) => {
+    const from = referenceTo(at(closure, reference.holder));
+    const known = notes.get(keyOf(reference));
+    if (known) return void known.referencedBy.push(from);
+    const symbol = nameOf(reference.name, reference.version);
+    const details = { symbol, advice, referencedBy: [from] };
+    const message = `${symbol.demangled} is left to ${host}`;
+    notes.set(keyOf(reference), newFinding('host-provided', closure.artifact.path, message, details));
+  });
   return [...notes.values()];
 }
 

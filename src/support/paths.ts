@@ -65,8 +65,14 @@ export function readTextOrNull(path: string): string | null {
 }
 
 /** The sorted names in a directory; none if it cannot be read. */
-export function namesIn(directory: string): string[] {
-  return orNull(() => readdirSync(systemPath(directory)).sort()) ?? [];
+export function namesIn(directory: string, ending = ''): string[] {
+  const names = orNull(() => readdirSync(systemPath(directory))) ?? [];
+  return names.filter((name) => name.endsWith(ending)).sort();
+}
+
+/** Like `dirname`, and much quicker, for a path that is absolute and normal. */
+export function directoryOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/')) || '/';
 }
 
 /** Whether `path` is `directory` or lies below it. Both must be absolute and normal. */

@@ -13,6 +13,7 @@ const FEW_FILES = 16;
 export class DebianPackages {
   private readonly owners = new Map<string, string | null>();
   private readonly lists = new Map<string, Buffer | null>();
+  private listNames?: string[];
 
   constructor(private readonly database = '/var/lib/dpkg/info') {}
 
@@ -50,12 +51,14 @@ export class DebianPackages {
   }
 
   /** A library's package is usually named after it or is the toolchain's, and nearly always has an architecture. */
-  private listsByLikelihood(paths: string[]): Set<string> {
-    const lists = namesIn(this.database).filter((name) => name.endsWith('.list'));
+  private *listsByLikelihood(paths: string[]): Iterable<string> {
+    let rest = (this.listNames ??= namesIn(this.database, '.list'));
     const stems = unique(paths.map((path) => /^[a-z]{1,4}/.exec(libraryStem(path).toLowerCase())?.[0] ?? 'lib'));
-    const matching = (pattern: RegExp): string[] => lists.filter((list) => pattern.test(list));
-    const named = matching(new RegExp(`^(?:lib)?(?:${stems.join('|')})`));
-    return new Set([...matching(/^lib(?:c6|gcc)/), ...named, ...matching(/:/), ...lists]);
+    for (const pattern of [/^lib(?:c6|gcc)/, new RegExp(`^(?:lib)?(?:${stems.join('|')})`), /:/]) {
+      yield* rest.filter((list) => pattern.test(list));
+      rest = rest.filter((list) => !pattern.test(list));
+    }
+    yield* rest;
   }
 }
 

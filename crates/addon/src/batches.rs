@@ -11,22 +11,20 @@ use crate::{
 use linkcheck_formats::Result;
 use napi::{Env, Task, bindgen_prelude::AsyncTask};
 use napi_derive::napi;
-use std::{
-    cell::Cell,
-    sync::{
-        LazyLock,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread,
-};
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use std::{cell::Cell, sync::LazyLock, thread};
 
-/// A file takes some tens of microseconds, as does the start of a thread.
-const ITEMS_PER_THREAD: usize = 8;
 const MAX_THREADS: usize = 8;
 
+/// All batches share these, since more threads than cores only cost memory. None where the system grants no thread.
+static THREADS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    ThreadPoolBuilder::new().num_threads(cores.min(MAX_THREADS)).build().ok()
+});
+
 thread_local! {
-    /// How many threads a call on this one may use. Workers keep the cores busy by themselves.
-    static THREADS: Cell<usize> = const { Cell::new(1) };
+    /// Whether a call on this thread may use the others. Workers keep the cores busy by themselves.
+    static SHARES_WORK: Cell<bool> = const { Cell::new(false) };
 }
 
 pub struct Batch {
@@ -40,8 +38,7 @@ impl Task for Batch {
     type JsValue = String;
 
     fn compute(&mut self) -> napi::Result<String> {
-        static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-        THREADS.set(MAX_THREADS.min(*CORES));
+        SHARES_WORK.set(true);
         let run = find_run(self.handle);
         let mut call = || (self.call)(self.handle, std::mem::take(&mut self.request));
         match run {
@@ -74,23 +71,10 @@ pub fn call_in_background(handle: u32, name: String, request: String) -> napi::R
 
 /// One outcome for each item, in their order.
 pub fn outcomes<Item: Sync, T: Send>(items: &[Item], work: impl Fn(&Item) -> Result<T> + Sync) -> Vec<Outcome<T>> {
-    let next = AtomicUsize::new(0);
-    let work_off = || {
-        let mut done = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return done };
-            done.push((index, outcome(|| work(item))));
-        }
-    };
-    let threads = THREADS.get().min(items.len() / ITEMS_PER_THREAD);
-    let mut done = thread::scope(|scope| {
-        // Where the system grants no thread, this one does all the work.
-        let helpers: Vec<_> = (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work_off)).collect();
-        let mut done = work_off();
-        done.extend(helpers.into_iter().flat_map(|helper| helper.join().unwrap_or_default()));
-        done
-    });
-    done.sort_by_key(|&(index, _)| index);
-    done.into_iter().map(|(_, outcome)| outcome).collect()
+    let outcome_of = |item| outcome(|| work(item));
+    match SHARES_WORK.get().then(|| THREADS.as_ref()).flatten() {
+        // One file may take as long as hundreds of others, so the pieces are kept small.
+        Some(threads) => threads.install(|| items.par_iter().with_max_len(4).map(outcome_of).collect()),
+        None => items.iter().map(outcome_of).collect(),
+    }
 }

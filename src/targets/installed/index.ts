@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { memo, once } from '../../support/collections';
-import { readTextOrNull, realPath } from '../../support/paths';
+import { directoryOf, readTextOrNull, realPath } from '../../support/paths';
 import type { Attempt } from '../build-system';
 import { libraryStem } from '../link-line';
 import type { CMakeImport, Target } from '../types';
@@ -26,7 +26,7 @@ export class InstalledTargets {
   constructor(private readonly attempt: Attempt) {}
 
   targetOf(path: string): Target | null {
-    const directory = path.slice(0, path.lastIndexOf('/')) || '/';
+    const directory = directoryOf(path);
     const prefix = this.byDirectory.get(directory) ?? this.prefixAt(directory);
     return prefix.targetOf(path);
   }
