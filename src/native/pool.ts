@@ -64,6 +64,7 @@ export class Pool {
       running.push(isHere ? callAddon(handle, name, request) : inBackground(callInBackground(handle, name, request)));
     };
     send();
+    if (items.length > 0) advance(0);
     while (running.length > 0) {
       // A second batch takes up the cores that the first leaves idle while it ends on one large file.
       if (!isHere) send();
