@@ -1,11 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { CODE_CACHE, writeCodeCache } from './code-cache.mjs';
 import { root } from './tools.mjs';
 
 const ENTRIES = { cli: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/native/worker.ts' };
-const CODE_CACHE = join(root, 'dist/cli.cache');
 
 /** commander loads node:child_process, which is slow, for subcommands in other executables, of which we have none. */
 const commanderSpawnsNothing = {
@@ -44,18 +43,3 @@ function makeAscii(path) {
   writeFileSync(path, readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 }
 
-/**
- * V8 compiles a function on its first call, so each run adds what it needed. The addon serves as a file to check, and
- * as a faulty one with a host that lacks its symbols. V8 would refuse bytecode that was saved under other flags.
- */
-function writeCodeCache() {
-  const saveOnExit = `
-    require('node:v8').setFlagsFromString = () => {};
-    const { script } = require('./bin/linkcheck.js');
-    process.on('exit', () => require('node:fs').writeFileSync(${JSON.stringify(CODE_CACHE)}, script.createCachedData()));`;
-  for (const args of [['dist/linkcheck.node'], ['--json', 'dist'], ['--host', '/bin/sh', 'dist']])
-    spawnSync(process.execPath, ['-e', saveOnExit, 'linkcheck', '--no-config', ...args], {
-      cwd: root,
-      stdio: 'ignore',
-    });
-}
