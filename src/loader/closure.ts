@@ -1,8 +1,8 @@
-import { dirname } from 'node:path';
 import { LinkcheckError } from '../model/errors';
 import type { ClosureEntry, TreeEntry } from '../model/report';
 import { isLinked, isRefusal, type LinkedFile, type Located } from '../native/types';
 import type { Run } from '../run';
+import { directoryOf } from '../support/paths';
 import { Process } from './process';
 import { openInterpreter, searchFor } from './search';
 import { isFound, type Found, type Loaded, type Need, type NotFound } from './types';
@@ -46,7 +46,7 @@ export function loadClosure(run: Run, located: Located<LinkedFile>): Closure {
 
 /** What `$ORIGIN` stands for in a process's first file. The kernel follows the links to a program. */
 export function originOf(run: Run, { path, file }: Located<LinkedFile>): string {
-  return dirname(file.kind === 'executable' ? run.files.root.realPath(path) : path);
+  return directoryOf(file.kind === 'executable' ? run.files.root.realPath(path) : path);
 }
 
 function openGiven(run: Run, path: string, option: string): Found {

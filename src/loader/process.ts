@@ -1,5 +1,5 @@
-import { dirname } from 'node:path';
 import type { FileId } from '../native/types';
+import { directoryOf } from '../support/paths';
 import type { Search } from './search';
 import { isFound, type Found, type Loaded, type Need, type NotFound, type SearchPath } from './types';
 
@@ -19,7 +19,7 @@ export class Process {
     let loaded = this.byFile.get(file.id);
     if (!loaded) {
       const { rules } = this.search;
-      const origin = givenOrigin ?? (found.directory ??= dirname(path));
+      const origin = givenOrigin ?? directoryOf(path);
       const searchPath = rules.searchPathOf(found, origin, parent?.searchPath ?? null, this.mainOrigin);
       loaded = { path, file, rule, name, origin, parent, searchPath, needs: null };
       this.byFile.set(file.id, loaded);

@@ -14,7 +14,7 @@ import { originOf } from './closure';
 import { familyOf } from './library-findings';
 import { openInterpreter, searchFor, type Search } from './search';
 import { isFound, type SearchPath } from './types';
-import { hasVersions } from './version-findings';
+import { excessesOf, hasVersions } from './version-findings';
 
 /** The files that go by one soname, or by its other major versions. A plain closure has only one of them. */
 interface Family {
@@ -54,8 +54,9 @@ export async function screen(run: Run, artifacts: Located<LinkedFile>[]): Promis
   const bindings: Promise<void>[] = [];
   for (let start = 0; start < artifacts.length; start += STRIDE) {
     if (start > 0 && start % PAUSE_EVERY === 0) await run.session.pause();
-    const closures = artifacts.slice(start, start + STRIDE).map((it) => plainClosure(run, graphs, it));
-    bindings.push(inBackground(bind(closures.filter((it) => it !== null), start)));
+    const stride = artifacts.slice(start, start + STRIDE);
+    const closures = stride.map((it) => plainClosure(run, graphs, it)).filter((it) => it !== null);
+    bindings.push(inBackground(bind(closures, start)));
   }
   await Promise.all(bindings);
   return sound;
@@ -74,7 +75,7 @@ function plainClosure(run: Run, graphs: Map<Search, Graph>, artifact: Located<Li
 
 function loadsAlone(run: Run, { path, file }: Located<LinkedFile>): boolean {
   const { host, preload } = run.settings.hostOf(path);
-  if (host !== null || preload.length > 0 || run.settings.maxVersion.length > 0) return false;
+  if (host !== null || preload.length > 0 || excessesOf(run, file).length > 0) return false;
   return file.kind !== 'executable' || file.interpreter === null || isFound(openInterpreter(run, file.interpreter));
 }
 
@@ -124,25 +125,26 @@ class Graph {
     const { rules } = this.search;
     const searchPath = this.searchPathOf(located, origin);
     if (searchPath === null || file.filters.length > 0) return null;
-    const needs: Library[] = [];
+    const needs = new Map<string, Library>();
     for (const name of file.needed) {
       const isInterpreter = rules.interpreter !== null && rules.namesInterpreter(name);
       const found = isInterpreter ? rules.interpreter : this.search.find(name, searchPath, origin);
       if (!found || !isFound(found) || found.file.soname !== name || name === file.soname) return null;
-      needs.push(this.libraries.get(found.path) ?? this.add(found));
+      needs.set(name, this.libraries.get(found.path) ?? this.add(found));
     }
     const isMet = file.versionNeeds.every((wanted) => {
-      const library = needs[file.needed.indexOf(wanted.library)];
+      const library = needs.get(wanted.library);
       return library !== undefined && hasVersions(library.located.file, wanted);
     });
-    return isMet ? needs : null;
+    return isMet ? [...needs.values()] : null;
   }
 
   /** Null unless it stands alone. A directory's files mostly have the same one, and so share what is found by it. */
   private searchPathOf(located: Located<LinkedFile>, origin: string): SearchPath | null {
     const { rpath, runpath, noDefaultDirectories } = located.file;
-    if (rpath !== null || noDefaultDirectories) return null;
-    return memo(this.searchPaths, runpath === null ? '' : `${origin}\0${runpath}`, () => {
+    const hasOwn = rpath !== null || runpath !== null || noDefaultDirectories;
+    const key = hasOwn ? JSON.stringify([origin, rpath, runpath, noDefaultDirectories]) : '';
+    return memo(this.searchPaths, key, () => {
       const searchPath = this.search.rules.searchPathOf(located, origin, null, origin);
       return this.search.rules.standsAlone(searchPath) ? searchPath : null;
     });

@@ -24,8 +24,6 @@ export interface Candidates {
 
 export interface Found extends Located<LinkedFile> {
   rule: string;
-  /** That of its path, kept here since one search's result serves many closures. */
-  directory?: string;
 }
 
 export interface NotFound {

@@ -40,9 +40,13 @@ export function hasVersions({ versions }: LinkedFile, needs: Needs): boolean {
   return versions !== null && lackingVersions(needs, versions).length === 0;
 }
 
+const versionSets = new WeakMap<string[], Set<string>>();
+
 /** A library that defines no versions at all only draws a warning. */
-function lackingVersions(needs: Needs, defined: string[]): string[] {
-  return defined.length === 0 ? [] : needs.versions.filter((version) => !defined.includes(version));
+function lackingVersions(needs: Needs, versions: string[]): string[] {
+  const defined = versionSets.get(versions) ?? new Set(versions);
+  versionSets.set(versions, defined);
+  return defined.size === 0 ? [] : needs.versions.filter((version) => !defined.has(version));
 }
 
 /** The loader aborts when a reference binds to the library that its version is needed from, and that has no table. */
@@ -90,16 +94,21 @@ function isPast(version: Version | null, ceiling: Version | null): boolean {
   return (differences.find((difference) => difference !== 0) ?? 0) > 0;
 }
 
-/** The artifact's own needs that are past `--max-version`: one finding per symbol, or per version that none uses. */
-export function tooNewVersions(run: Run, { artifact }: Closure, load: Load): Finding[] {
+/** The file's own needs that are past `--max-version`. */
+export function excessesOf(run: Run, file: LinkedFile): { library: string; version: string; ceiling: string }[] {
   const { maxVersion } = run.settings;
   if (maxVersion.length === 0) return [];
-  const excesses = artifact.file.versionNeeds.flatMap(({ library, versions }) =>
+  return file.versionNeeds.flatMap(({ library, versions }) =>
     versions.flatMap((version) => {
       const ceiling = maxVersion.find((it) => isPast(parseVersion(version), parseVersion(it)));
       return ceiling === undefined ? [] : [{ library, version, ceiling }];
     }),
   );
+}
+
+/** One finding per symbol, or per version that none uses. */
+export function tooNewVersions(run: Run, { artifact }: Closure, load: Load): Finding[] {
+  const excesses = excessesOf(run, artifact.file);
   if (excesses.length === 0) return [];
   const references = versionedReferences(run.session, load, load.artifact);
   const nameOf = symbolNames(

@@ -70,9 +70,10 @@ export function namesIn(directory: string, ending = ''): string[] {
   return names.filter((name) => name.endsWith(ending)).sort();
 }
 
-/** Like `dirname`, and much quicker, for a path that is absolute and normal. */
+/** Like `dirname`, and much quicker, for the path of a file. */
 export function directoryOf(path: string): string {
-  return path.slice(0, path.lastIndexOf('/')) || '/';
+  const end = path.lastIndexOf('/');
+  return end < 0 ? '.' : path.slice(0, end) || '/';
 }
 
 /** Whether `path` is `directory` or lies below it. Both must be absolute and normal. */

@@ -111,6 +111,14 @@ describe('standard output', () => {
     expect(box.cli('libgap.so --json | head -n 1')).toMatchObject({ status: 1, stdout: '{\n', stderr: '' });
   });
 
+  test('is all that a sweep of many files prints, and the same on one thread', () => {
+    const box = broken(3);
+    box.sh('mkdir many; for i in $(seq 300); do cp libgap.so many/lib$i.so; done');
+    const { status, stdout, stderr } = box.cli('--json many');
+    expect([status, gapsIn(stdout), stderr]).toEqual([1, 900, '']);
+    expect(box.cli('--json --jobs 1 many').stdout).toBe(stdout);
+  });
+
   test('that cannot be written is an error', () => {
     expect(broken().cli('libgap.so --fail-on never >/dev/full').status).toBe(2);
   });

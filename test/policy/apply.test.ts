@@ -94,6 +94,11 @@ describe('a fingerprint', () => {
     );
   });
 
+  test('stays what CI platforms have stored', () => {
+    const twins = ['/p/lib.so', '/p/lib.so.1'].map((file) => undefinedSymbol(file, 'größe'));
+    expect(prints(...twins)).toEqual(['46649e629052801d', 'f54582518d767ba6']);
+  });
+
   test('is never shared within a report', () => {
     const files = ['/p/a/lib.so', '/p/b/lib.so', '/p/b/lib.so.1', '/lib.so'];
     const findings = files.flatMap((file) =>

@@ -1,6 +1,10 @@
 //! GPU code: what a file holds, what a link unit lacks, and where that is defined.
 
-use crate::{ahead::work_ahead, batches::outcomes, runs::{Run, answer}};
+use crate::{
+    ahead::work_ahead,
+    batches::outcomes,
+    runs::{Run, answer},
+};
 use linkcheck_formats::{Result, offload::Depth};
 use linkcheck_symbols::{
     device::{self, Care, Contents, Input, Survey, Want},
