@@ -39,12 +39,13 @@ export async function checkLoads(run: Run, artifacts: Located<LinkedFile>[]): Pr
     }
   };
   const doubtful = artifacts.filter(({ path }) => !results.closures.has(path));
+  const progress = { done: 0, total: doubtful.length };
   for (let start = 0; start < doubtful.length; start += STRIDE) {
     if (start > 0) await run.session.pause();
     const stride = doubtful.slice(start, start + STRIDE);
     const closures = stride.flatMap((it) => attempt(it.path, () => loadClosure(run, it)));
     const loads = closures.map(toLoad);
-    const bindings = await bindLoads(run.session, loads, { done: start, total: doubtful.length });
+    const bindings = await bindLoads(run.session, loads, progress);
     bindings.forEach((binding, index) => {
       const [closure, load] = [closures[index] as Closure, loads[index] as Load];
       const { path } = closure.artifact;

@@ -46,9 +46,10 @@ const PAUSE_EVERY = 8 * STRIDE;
 export async function screen(run: Run, artifacts: Located<LinkedFile>[]): Promise<Map<string, ClosureEntry[]>> {
   const graphs = new Map<Search, Graph>();
   const sound = new Map<string, ClosureEntry[]>();
-  const bind = async (closures: PlainClosure[], done: number): Promise<void> => {
+  const progress = { done: 0, total: artifacts.length };
+  const bind = async (closures: PlainClosure[]): Promise<void> => {
     const loads = closures.map(({ load }) => load);
-    const verdicts = await areSound(run.session, loads, { done, total: artifacts.length });
+    const verdicts = await areSound(run.session, loads, progress);
     closures.forEach(({ path, entries }, index) => verdicts[index] === true && sound.set(path, entries));
   };
   const bindings: Promise<void>[] = [];
@@ -56,7 +57,8 @@ export async function screen(run: Run, artifacts: Located<LinkedFile>[]): Promis
     if (start > 0 && start % PAUSE_EVERY === 0) await run.session.pause();
     const stride = artifacts.slice(start, start + STRIDE);
     const closures = stride.map((it) => plainClosure(run, graphs, it)).filter((it) => it !== null);
-    bindings.push(inBackground(bind(closures, start)));
+    progress.done += stride.length - closures.length;
+    bindings.push(inBackground(bind(closures)));
   }
   await Promise.all(bindings);
   return sound;

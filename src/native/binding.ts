@@ -39,13 +39,13 @@ export interface Binding {
   unused: number[];
 }
 
-export function bindLoads(session: Session, loads: Load[], part: Progress): Promise<(Binding | Refusal)[]> {
-  return session.callForEach<Binding>('bindLoads', loads, null, { part });
+export function bindLoads(session: Session, loads: Load[], progress: Progress): Promise<(Binding | Refusal)[]> {
+  return session.callForEach<Binding>('bindLoads', loads, null, { progress });
 }
 
 /** True for each load whose `Binding` would be empty. */
-export function areSound(session: Session, loads: PlainLoad[], part: Progress): Promise<(boolean | Refusal)[]> {
-  return session.callForEach<boolean>('screenLoads', loads, null, { part });
+export function areSound(session: Session, loads: PlainLoad[], progress: Progress): Promise<(boolean | Refusal)[]> {
+  return session.callForEach<boolean>('screenLoads', loads, null, { progress });
 }
 
 /** Weak ones too. */

@@ -16,8 +16,8 @@ export interface Batch {
 }
 
 export interface MapOptions<T> {
-  /** Places these items among more, for the progress that is shown. */
-  part?: Progress;
+  /** The count to add to, where these items are only a part of the progress that is shown. */
+  progress?: Progress;
   /** Is given the latest answers, while this thread would otherwise wait for the next. */
   meanwhile?: (answers: (T | Refusal)[]) => void;
 }
@@ -28,8 +28,8 @@ export interface PoolOptions {
   onProgress?: ((progress: Progress) => void) | null;
 }
 
-/** Workers start once this much work is left for one thread; docs/performance.md has the measurement. */
-const WORTH_WORKERS_MS = 300;
+/** Workers start once so much work is left that their start is lost in it; docs/performance.md has the measurement. */
+const WORTH_WORKERS_MS = 2000;
 /** The estimate is not trusted before this much has been measured. */
 const SAMPLE_MS = 60;
 const MAX_DEFAULT_WORKERS = 8;
@@ -45,14 +45,16 @@ export class Pool {
   constructor(private readonly options: PoolOptions) {}
 
   /** The answers come in the order of the items, however the work was shared. */
-  async map<T>(whole: Batch, { part, meanwhile }: MapOptions<T> = {}): Promise<(T | Refusal)[]> {
+  async map<T>(whole: Batch, options: MapOptions<T> = {}): Promise<(T | Refusal)[]> {
     const { handle, name, items, argument } = whole;
+    const { progress = { done: 0, total: items.length }, meanwhile } = options;
     const size = Math.min(MAX_BATCH, Math.max(MIN_BATCH, Math.ceil(items.length / 6)));
     const answers: (T | Refusal)[] = [];
     const start = Date.now();
-    const total = part?.total ?? items.length;
-    let done = part?.done ?? 0;
-    const advance = (count: number): void => this.options.onProgress?.({ done: (done += count), total });
+    const advance = (count: number): void => {
+      progress.done += count;
+      this.options.onProgress?.({ ...progress });
+    };
     const isHere = !this.isWorthThreads(items.length);
     const running: (T[] | Promise<T[]>)[] = [];
     let sent = 0;
@@ -64,6 +66,7 @@ export class Pool {
       running.push(isHere ? callAddon(handle, name, request) : inBackground(callInBackground(handle, name, request)));
     };
     send();
+    // The listener learns the size of the work while the first batch runs.
     if (items.length > 0) advance(0);
     while (running.length > 0) {
       // A second batch takes up the cores that the first leaves idle while it ends on one large file.

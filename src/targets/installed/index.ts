@@ -19,6 +19,7 @@ import { modulesByLibrary } from './pkg-config';
 
 /** Names the libraries that installed packages import. It only reads their files, and runs none. */
 export class InstalledTargets {
+  private readonly targets = new Map<string, Target | null>();
   private readonly byDirectory = new Map<string, Prefix>();
   private readonly roots = new Map<string, string>();
   private readonly prefixes = new Map<string, Prefix>();
@@ -26,9 +27,10 @@ export class InstalledTargets {
   constructor(private readonly attempt: Attempt) {}
 
   targetOf(path: string): Target | null {
-    const directory = directoryOf(path);
-    const prefix = this.byDirectory.get(directory) ?? this.prefixAt(directory);
-    return prefix.targetOf(path);
+    return memo(this.targets, path, () => {
+      const directory = directoryOf(path);
+      return (this.byDirectory.get(directory) ?? this.prefixAt(directory)).targetOf(path);
+    });
   }
 
   private prefixAt(directory: string): Prefix {
