@@ -32,7 +32,7 @@ export class Files {
   ) {}
 
   list(directory: string, options: WalkOptions): Listing {
-    return this.session.call('listDirectory', [this.root.follow(directory), options]);
+    return this.session.call('listDirectory', [this.root.follow(directory), options, this.session.usesThreads]);
   }
 
   open(path: string): Binary | Refusal {

@@ -11,6 +11,10 @@ export class Session {
     this.pool = new Pool(options);
   }
 
+  get usesThreads(): boolean {
+    return this.pool.isWorthThreads(Infinity);
+  }
+
   call<T>(name: string, request: unknown): T {
     return callAddon<T>(this.handle, name, request);
   }

@@ -15,6 +15,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use std::{cell::Cell, sync::LazyLock, thread};
 
 const MAX_THREADS: usize = 8;
+/// One file may take as long as hundreds of others, so a thread takes only a few at a time.
+const PIECE: usize = 4;
 
 /// All batches share these, since more threads than cores only cost memory. None where the system grants no thread.
 static THREADS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
@@ -71,10 +73,13 @@ pub fn call_in_background(handle: u32, name: String, request: String) -> napi::R
 
 /// One outcome for each item, in their order.
 pub fn outcomes<Item: Sync, T: Send>(items: &[Item], work: impl Fn(&Item) -> Result<T> + Sync) -> Vec<Outcome<T>> {
-    let outcome_of = |item| outcome(|| work(item));
-    match SHARES_WORK.get().then(|| THREADS.as_ref()).flatten() {
-        // One file may take as long as hundreds of others, so the pieces are kept small.
-        Some(threads) => threads.install(|| items.par_iter().with_max_len(4).map(outcome_of).collect()),
-        None => items.iter().map(outcome_of).collect(),
+    map(items, SHARES_WORK.get(), |item| outcome(|| work(item)))
+}
+
+/// One result for each item, in their order, from all the threads or from this one.
+pub fn map<Item: Sync, T: Send>(items: &[Item], is_shared: bool, work: impl Fn(&Item) -> T + Sync) -> Vec<T> {
+    match (is_shared && items.len() > PIECE).then(|| THREADS.as_ref()).flatten() {
+        Some(threads) => threads.install(|| items.par_iter().with_max_len(PIECE).map(&work).collect()),
+        None => items.iter().map(work).collect(),
     }
 }

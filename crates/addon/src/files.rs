@@ -1,16 +1,17 @@
 //! Finding, opening and describing files.
 
 use crate::{
-    batches::outcomes,
+    batches::{map, outcomes},
     runs::{answer, outcome},
 };
 use linkcheck_formats::text;
 use linkcheck_symbols::{
     store::{Depth, FileId, lock},
-    walk::walk,
+    walk::{read_directory, walk},
 };
 use napi_derive::napi;
 use serde::Deserialize;
+use std::path::PathBuf;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,10 +22,11 @@ struct WalkOptions {
 
 #[napi]
 pub fn list_directory(handle: u32, request: String) -> napi::Result<String> {
-    answer(handle, &request, |run, (root, options): (String, WalkOptions)| {
+    answer(handle, &request, |run, (root, options, is_shared): (String, WalkOptions, bool)| {
+        let read_all = |directories: &[PathBuf]| map(directories, is_shared, |it| read_directory(it));
         let mut listings = lock(&run.listings);
         let listing = listings.entry((root, options.recursive));
-        let listing = listing.or_insert_with_key(|(root, recursive)| walk(&text::to_path(root), *recursive));
+        let listing = listing.or_insert_with_key(|(root, recursive)| walk(&text::to_path(root), *recursive, read_all));
         Ok(if options.likely_binaries_only { listing.likely_binaries() } else { listing.clone() })
     })
 }

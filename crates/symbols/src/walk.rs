@@ -5,7 +5,7 @@ use serde::Serialize;
 use std::{
     fs::{self, DirEntry},
     io,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 /// Each list is sorted. Links to directories are not followed, so a walk stays below its root and ends.
@@ -26,29 +26,45 @@ impl Listing {
     }
 }
 
-pub fn walk(root: &Path, recursive: bool) -> Listing {
+/// What one directory holds, and the directories in it.
+pub type Level = (Listing, Vec<PathBuf>);
+
+/// Goes down level by level. `read_all` gives [`read_directory`] of each directory, on as many threads as it likes.
+pub fn walk(root: &Path, recursive: bool, read_all: impl Fn(&[PathBuf]) -> Vec<Level>) -> Listing {
     let mut listing = Listing::default();
     let mut pending = vec![root.to_owned()];
-    while let Some(directory) = pending.pop() {
-        let entries = fs::read_dir(&directory).and_then(Iterator::collect::<io::Result<Vec<DirEntry>>>);
-        let entries = entries.unwrap_or_else(|error| {
-            listing.unreadable.push((text::from_path(&directory), error.into()));
-            Vec::new()
-        });
-        for entry in entries {
-            match entry.file_type() {
-                Ok(kind) if kind.is_dir() => pending.extend(recursive.then(|| entry.path())),
-                Ok(kind) if kind.is_symlink() => listing.links.push(text::from_path(&entry.path())),
-                Ok(kind) if !kind.is_file() => listing.others += 1,
-                // Opening an entry of unknown type gives its error.
-                _ => listing.files.push(text::from_path(&entry.path())),
-            }
+    while !pending.is_empty() {
+        for (part, below) in read_all(&std::mem::take(&mut pending)) {
+            listing.files.extend(part.files);
+            listing.links.extend(part.links);
+            listing.others += part.others;
+            listing.unreadable.extend(part.unreadable);
+            pending.extend(below.into_iter().filter(|_| recursive));
         }
     }
     listing.files.sort_unstable();
     listing.links.sort_unstable();
     listing.unreadable.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     listing
+}
+
+pub fn read_directory(directory: &Path) -> Level {
+    let (mut listing, mut below) = Level::default();
+    let entries = fs::read_dir(directory).and_then(Iterator::collect::<io::Result<Vec<DirEntry>>>);
+    let entries = entries.unwrap_or_else(|error| {
+        listing.unreadable.push((text::from_path(directory), error.into()));
+        Vec::new()
+    });
+    for entry in entries {
+        match entry.file_type() {
+            Ok(kind) if kind.is_dir() => below.push(entry.path()),
+            Ok(kind) if kind.is_symlink() => listing.links.push(text::from_path(&entry.path())),
+            Ok(kind) if !kind.is_file() => listing.others += 1,
+            // Opening an entry of unknown type gives its error.
+            _ => listing.files.push(text::from_path(&entry.path())),
+        }
+    }
+    (listing, below)
 }
 
 fn may_name_a_binary(path: &str) -> bool {
