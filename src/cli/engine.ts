@@ -1,7 +1,7 @@
 /** Loading node:v8 costs more than this saves on fewer files. */
 const MANY_FILES = 256;
 
-/** Node 20's defaults suit a server. In a sweep they cost a sixth of the time. */
+/** Node 20's defaults suit a server. A sweep is over before they would pay. */
 const FLAGS = [
   // Optimise only what stays hot: most functions are done with by the time their code would be ready.
   '--interrupt-budget=700000',
