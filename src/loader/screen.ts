@@ -24,7 +24,8 @@ interface Family {
 }
 
 interface Library {
-  entry: ClosureEntry;
+  /** Its soname, or the path of an artifact that has none. */
+  name: string;
   located: Located<LinkedFile>;
   origin: string;
   family: Family;
@@ -95,7 +96,7 @@ class Graph {
     const walk = ++this.walks;
     first.family.walk = walk;
     first.family.file = artifact.file;
-    const [order, scope, entries]: [Library[], number[], ClosureEntry[]] = [[first], [artifact.file.id], []];
+    const order = [first];
     let listed = 0;
     for (let position = 0; position < order.length; position++) {
       const requester = order[position] as Library;
@@ -112,11 +113,11 @@ class Graph {
         family.walk = walk;
         family.file = located.file;
         order.push(library);
-        scope.push(located.file.id);
-        entries.push(library.entry);
       }
-      if (position === 0) listed = entries.length;
+      if (position === 0) listed = order.length - 1;
     }
+    const scope = order.map(({ located }) => located.file.id);
+    const entries = order.slice(1).map(({ name, located }) => ({ name, path: located.path }));
     const { libc, interpreter } = this.search.rules;
     return { path: artifact.path, load: { libc, scope, listed, interpreter: interpreter?.file.id ?? null }, entries };
   }
@@ -162,6 +163,6 @@ class Graph {
     const { path, file } = located;
     const name = file.soname ?? path;
     const family = memo(this.families, familyOf(name), () => ({ walk: 0, file }));
-    return { entry: { name, path }, located, origin, family, needs: undefined };
+    return { name, located, origin, family, needs: undefined };
   }
 }

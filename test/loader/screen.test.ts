@@ -122,6 +122,17 @@ it('passes a sound program and its libraries, but none that is hosted, preloaded
   expect(await passed(box, all, { hosts: [{ artifacts: 'libtop.so', host: 'gone' }] })).toEqual(['app', 'libbase.so']);
 });
 
+it('gives each artifact closure entries of its own, which a caller may change', async () => {
+  const box = sandbox();
+  box.library('libbase.so', code('base'));
+  const users = ['libone.so', 'libtwo.so'];
+  for (const name of users) box.library(name, code('top', ['base']), '-nostdlib -lbase');
+  expect(await passed(box, users)).toEqual(users);
+  const [one, two] = (await check(box, users)).artifacts;
+  one.closure[0].path = 'changed';
+  expect(two.closure[0].path).toBe(box.path('libbase.so'));
+});
+
 it('passes no program whose interpreter is missing', async () => {
   const box = sandbox();
   program(box, 'app', code('main'), '-Wl,--dynamic-linker,/lib64/ld-gone.so');
