@@ -97,7 +97,7 @@ const GROUPS: Record<string, OptionSpec[]> = {
   'General:': [
     { flags: '--config <FILE>', help: 'default: the nearest linkcheck.config.json' },
     { flags: '--no-config', help: 'read no config file' },
-    { flags: '-j, --jobs <N>', help: 'threads that parse files (default: as many as repay their start)' },
+    { flags: '-j, --jobs <N>', help: 'threads that parse files (default: one for each core, up to 8)' },
     { flags: '-V, --version', help: 'print the version' },
     { flags: '-h, --help', help: 'print this help' },
   ],

@@ -69,12 +69,7 @@ export class Catalog {
 
   /** Every path, links included, by the last part of it. */
   pathsByName(): Map<string, string[]> {
-    return (this.known.byName ??= byName(this.paths()));
-  }
-
-  /** Like `pathsByName`, and quicker, for the names that begin in one way. */
-  pathsNamedLike(start: string): Map<string, string[]> {
-    return byName(this.paths().filter((path) => path.startsWith(start, path.lastIndexOf('/') + 1)));
+    return (this.known.byName ??= groupBy(this.paths(), (path) => path.slice(path.lastIndexOf('/') + 1)));
   }
 
   /** The `-l` name by which a linker finds this system library, if there is one. */
@@ -133,12 +128,10 @@ export class Catalog {
 
   private paths(): string[] {
     if (this.known.paths) return this.known.paths;
-    const listings = [
-      ...[...this.trees].map((tree) => this.list(tree, true)),
-      ...[...this.directories, ...this.systemDirectories].map((directory) => this.list(directory, false)),
-    ];
     const paths = new Set<string>();
-    for (const listing of listings) listing.forEach((path) => paths.add(path));
+    for (const tree of this.trees) for (const path of this.list(tree, true)) paths.add(path);
+    for (const directory of [...this.directories, ...this.systemDirectories])
+      for (const path of this.list(directory, false)) paths.add(path);
     return (this.known.paths = [...paths].filter((path) => !this.run.settings.isExcluded(path)));
   }
 
@@ -158,10 +151,6 @@ export class Catalog {
       return [...listing.files, ...listing.links];
     });
   }
-}
-
-function byName(paths: string[]): Map<string, string[]> {
-  return groupBy(paths, (path) => path.slice(path.lastIndexOf('/') + 1));
 }
 
 export const catalogOf = perRun((run) => new Catalog(run));

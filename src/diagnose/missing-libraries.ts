@@ -11,17 +11,16 @@ export function adviseOnMissingLibraries(run: Run, findings: Finding[]): void {
   if (open.length === 0) return;
   const catalog = catalogOf(run);
   for (const { artifact } of open) catalog.addSurroundings(artifact);
+  const byName = catalog.pathsByName();
   const advice = new Map<string, string>();
   for (const finding of open) {
     const name = finding.library ?? '';
-    finding.advice = advice.get(name) ?? adviceFor(run, name);
+    finding.advice = advice.get(name) ?? adviceFor(run, name, byName);
     advice.set(name, finding.advice);
   }
 }
 
-function adviceFor(run: Run, name: string): string {
-  const stem = /^.+\.so\./.exec(name)?.[0];
-  const byName = catalogOf(run).pathsNamedLike(stem ?? name);
+function adviceFor(run: Run, name: string, byName: Map<string, string[]>): string {
   const isLibrary = (path: string): boolean => {
     const file = run.files.open(path);
     return !isRefusal(file) && file.kind === 'shared-library';
@@ -29,6 +28,7 @@ function adviceFor(run: Run, name: string): string {
   const copy = byName.get(name)?.find(isLibrary);
   if (copy !== undefined)
     return `${name} lies in ${dirname(copy)}, where the loader does not look. Add that directory to the run path (-Wl,-rpath); if the program's launcher supplies it, pass --library-path.`;
+  const stem = /^.+\.so\./.exec(name)?.[0];
   const isOtherMajor = (other: string): boolean =>
     stem !== undefined && other.startsWith(stem) && /^\d+$/.test(other.slice(stem.length));
   const others = [...byName]

@@ -24,7 +24,7 @@ export interface LoadResults {
   errors: InputError[];
 }
 
-/** So many closures are held at a time. */
+/** Closures are held for this many artifacts at a time, which bounds the memory of a large sweep. */
 const STRIDE = 512;
 
 /** Judges each shared library or executable as its loader would, with immediate binding. */

@@ -3,7 +3,7 @@ import { newFinding } from '../model/results';
 import { versionedReferences, type Load } from '../native/binding';
 import { symbolNames } from '../native/names';
 import type { LinkedFile } from '../native/types';
-import { perRun, type Run } from '../run';
+import type { Run } from '../run';
 import { memo } from '../support/collections';
 import type { Closure } from './closure';
 import { referenceTo } from './library-findings';
@@ -12,21 +12,16 @@ import type { Loaded } from './types';
 
 type Needs = LinkedFile['versionNeeds'][number];
 
-/** The library that each group of needs was last seen to be met by. In a sweep that is nearly always the next one. */
-const satisfiers = perRun(() => new Map<Needs, LinkedFile>());
-
 export function missingVersions(run: Run, closure: Closure, load: Load): Finding[] {
   if (!closure.process.search.rules.checksVersions) return [];
-  const satisfied = satisfiers(run);
   const findings = new Map<string, Finding>();
   closure.members.forEach((member) =>
     member.file.versionNeeds.forEach((needs) => {
       const library = closure.process.named(needs.library);
-      if (!library || satisfied.get(needs) === library.file) return;
+      if (!library) return;
       const lacking = library.file.versions
         ? lackingVersions(needs, library.file.versions)
         : fatalVersions(run, closure, load, member, library);
-      if (lacking.length === 0 && library.file.versions) satisfied.set(needs, library.file);
       for (const version of lacking) {
         const describe = (): Finding => missingVersion(closure, needs.library, library, version);
         memo(findings, `${needs.library}\0${version}`, describe).referencedBy.push(referenceTo(member));

@@ -38,7 +38,7 @@ export function callAddon<T>(handle: number, name: string, request: unknown): T 
   return unwrap(call(handle, JSON.stringify(request)));
 }
 
-/** The same for a batch, on as many threads as repay their start. This one is free meanwhile. */
+/** The same for a batch, on the addon's own threads. This one is free meanwhile. */
 export async function callInBackground<T>(handle: number, name: string, request: unknown): Promise<T> {
   return unwrap(await addon().callInBackground(handle, name, JSON.stringify(request)));
 }

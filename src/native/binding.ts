@@ -43,7 +43,7 @@ export function bindLoads(session: Session, loads: Load[], progress: Progress): 
   return session.callForEach<Binding>('bindLoads', loads, null, { progress });
 }
 
-/** True for each load whose `Binding` would be empty. */
+/** True only for a load whose `Binding` would be empty. False may be a mere doubt. */
 export function areSound(session: Session, loads: PlainLoad[], progress: Progress): Promise<(boolean | Refusal)[]> {
   return session.callForEach<boolean>('screenLoads', loads, null, { progress });
 }

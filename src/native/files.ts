@@ -43,8 +43,7 @@ export class Files {
   async openAll(paths: string[], depth: Exclude<Depth, 'headers'>): Promise<(Binary | Refusal)[]> {
     const fetchFresh = (handles: (FileId | Refusal)[]): void =>
       this.fetch(unique(handles.filter((it): it is FileId => !isRefusal(it) && !this.byId.has(it))));
-    const handles = await this.read(paths, depth, { meanwhile: fetchFresh });
-    fetchFresh(handles);
+    const handles = await this.read(paths, depth, { onAnswers: fetchFresh });
     return paths.map((path, index) => this.byPath.get(path) ?? this.settle(path, handles[index] as FileId | Refusal));
   }
 

@@ -18,8 +18,8 @@ export interface Batch {
 export interface MapOptions<T> {
   /** The count to add to, where these items are only a part of the progress that is shown. */
   progress?: Progress;
-  /** Is given the latest answers, while this thread would otherwise wait for the next. */
-  meanwhile?: (answers: (T | Refusal)[]) => void;
+  /** Is given every answer once, mostly while this thread would otherwise wait for the next. */
+  onAnswers?: (answers: (T | Refusal)[]) => void;
 }
 
 export interface PoolOptions {
@@ -47,7 +47,7 @@ export class Pool {
   /** The answers come in the order of the items, however the work was shared. */
   async map<T>(whole: Batch, options: MapOptions<T> = {}): Promise<(T | Refusal)[]> {
     const { handle, name, items, argument } = whole;
-    const { progress = { done: 0, total: items.length }, meanwhile } = options;
+    const { progress = { done: 0, total: items.length }, onAnswers } = options;
     const size = Math.min(MAX_BATCH, Math.max(MIN_BATCH, Math.ceil(items.length / 6)));
     const answers: (T | Refusal)[] = [];
     const start = Date.now();
@@ -77,16 +77,21 @@ export class Pool {
       if (isHere && Date.now() - start > SAMPLE_MS) await this.pause();
       this.options.signal?.throwIfAborted();
       if (running.length === 0) send();
-      meanwhile?.(latest);
+      onAnswers?.(latest);
     }
-    if (answers.length < items.length)
-      append(answers, await this.share<T>({ ...whole, items: items.slice(answers.length) }, advance));
-    return answers;
+    if (sent === items.length) return answers;
+    const rest = await this.share<T>({ ...whole, items: items.slice(sent) }, advance);
+    onAnswers?.(rest);
+    return answers.concat(rest);
   }
 
-  /** Whether so many items go to the addon's own threads. With `--jobs`, only workers add to this thread. */
+  /** Whether the addon may use its own threads. With `--jobs`, only workers add to this one. */
+  get usesThreads(): boolean {
+    return this.options.jobs === null;
+  }
+
   isWorthThreads(items: number): boolean {
-    return this.options.jobs === null && items >= WORTH_BACKGROUND;
+    return this.usesThreads && items >= WORTH_BACKGROUND;
   }
 
   /** Lets timers and signals run, and stops here if the run was aborted. */

@@ -12,7 +12,7 @@ export class Session {
   }
 
   get usesThreads(): boolean {
-    return this.pool.isWorthThreads(Infinity);
+    return this.pool.usesThreads;
   }
 
   call<T>(name: string, request: unknown): T {

@@ -38,7 +38,7 @@ export function resolveSettings(options: Options = {}): Settings {
     linker: value('linker'),
     name: value('name'),
     component: unique(list('component')),
-    isExcluded: (path) => exclusions.length > 0 && exclusions.some((matches) => matches(path)),
+    isExcluded: (path) => exclusions.some((matches) => matches(path)),
     failOn: value('failOn') ?? 'error',
     rules: { ...layers[1]?.options.rules, ...options.rules },
     allow: layers.flatMap(({ options: { allow = [] }, directory, file }) =>

@@ -32,7 +32,7 @@ export function joinLines(lines: readonly string[]): string {
 
 /** JSON that is safe to print in a CI log, and that still parses to exactly the same value. */
 export function inertJson(json: string): string {
-  // These three scans together take a fifth of the time of the pattern's.
+  // These three scans together are quicker than the pattern's one.
   if (Buffer.byteLength(json) === json.length && !json.includes('##') && !json.includes('\x7f')) return json;
   return json.replace(ACTIVE_IN_JSON, (active) => `\\u${hex(active.charCodeAt(0), 4)}`);
 }

@@ -1,9 +1,8 @@
 //! Every probe, on every specimen of its kind: whole, cut and overwritten.
 
 use crate::{ARCHIVES, CACHES, LINKED, OBJECTS};
-use linkcheck_testing::needs_llvm;
 use linkcheck_testing::{
-    mutations,
+    mutations, needs_llvm,
     probes::{self, Probe, examine},
     specimens,
 };
