@@ -1,6 +1,6 @@
-import type { FileId } from '../native/types';
+import type { FileId, Located } from '../native/types';
 import type { Run } from '../run';
-import { groupBy, memo, uniqueBy } from '../support/collections';
+import { groupBy, memo, once, uniqueBy } from '../support/collections';
 import { isBuildTarget } from '../targets/build-system';
 import type { Target } from '../targets/types';
 import { catalogOf } from './catalog';
@@ -94,6 +94,8 @@ export class Ranking {
   private readonly coverage = new Map<FileId, number>();
   /** The libraries that alone define one of them. */
   private readonly indispensable = new Set<FileId>();
+  /** One for each set of symbols that the same files define alike. */
+  private readonly samples: Wanted[] = [];
   private readonly verdicts = new Map<string, Map<string, Verdict>>();
   private readonly choices = new Map<Offer[], Map<string, Choice>>();
 
@@ -102,9 +104,10 @@ export class Ranking {
     private readonly offers: Pick<Offers, 'of'>,
     readonly referrer: Referrer,
   ) {
-    const lists = referrer.symbols.map((symbol) => offers.of(symbol));
-    for (const alike of groupBy(lists, shapeOf).values()) {
-      const all = uniqueBy(alike[0] ?? [], ({ file }) => file);
+    for (const alike of groupBy(referrer.symbols, (symbol) => shapeOf(offers.of(symbol))).values()) {
+      const sample = alike[0] as Wanted;
+      const all = uniqueBy(offers.of(sample), ({ file }) => file);
+      this.samples.push(sample);
       for (const { file } of all) this.coverage.set(file.id, (this.coverage.get(file.id) ?? 0) + alike.length);
       const [only, ...others] = all.filter(({ file }) => file.kind !== 'object');
       if (only && others.length === 0) this.indispensable.add(only.file.id);
@@ -150,11 +153,34 @@ export class Ranking {
     const usable: Verdict['usable'] = [];
     for (const it of ranked) {
       if (usable.length === MAX_PROVIDERS || (it.origin === 'system' && usable[0] && isOwn(usable[0]))) break;
-      if (isOwn(it) || !releaseInLink(run, it, referrer)) usable.push(it);
+      if (isOwn(it) || !releaseInLink(run, it, referrer, this.addedBeside(it, all))) usable.push(it);
       else refused.push({ index: it.index, objection: 'other-release' });
     }
     return { usable, refused: refused.slice(0, MAX_PROVIDERS) };
   }
+
+  /** The libraries of a better origin that other symbols will bring into the link, whatever is chosen for this one. */
+  private addedBeside({ origin }: Ranked, rivals: Offer[]): Located[] {
+    return this.favourites()
+      .filter(
+        (it) => ORIGINS.indexOf(it.origin) < ORIGINS.indexOf(origin) && !rivals.some(({ file }) => file === it.file),
+      )
+      .map(({ candidate: { path }, file }) => ({ path, file }));
+  }
+
+  /** For each symbol, the fit library of the best origin, unless that is the system. */
+  private readonly favourites = once(() => {
+    const { run, referrer } = this;
+    return this.samples.flatMap((wanted) => {
+      const all = this.offers.of(wanted);
+      return all
+        .filter(({ candidate, file }) => !candidate.isSystem && file.kind !== 'object')
+        .filter((it) => objectionTo(run, it, wanted, referrer, all) === null)
+        .map((it) => ({ ...it, origin: originOf(run, it, run.targets.targetOf(it.candidate.path), referrer) }))
+        .sort((a, b) => ORIGINS.indexOf(a.origin) - ORIGINS.indexOf(b.origin))
+        .slice(0, 1);
+    });
+  });
 
   private standingOf({ candidate, file }: Offer): Standing {
     const { target: user, graph } = this.referrer;

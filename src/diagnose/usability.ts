@@ -40,14 +40,15 @@ export function isStub(path: string): boolean {
   return path.includes('/stubs/');
 }
 
-/** The library of the referrer's link that an offer is another release of. */
+/** The library that an offer is another release of: one of the referrer's link, or one that the fix is `adding` to it. */
 export function releaseInLink(
   run: Run,
   { candidate: { path, isSystem }, file }: Offer,
   referrer: Referrer,
+  adding: Located[],
 ): Located | null {
   if (referrer.linkLine.has(file.id) || file.kind === 'object') return null;
-  const others = [...referrer.inLink.values()].filter((it) => it.file !== referrer.file);
+  const others = [...referrer.inLink.values(), ...adding].filter((it) => it.file !== referrer.file);
   // To compare all of a system's archive, we would have to read each of its members.
   const byNameOnly = catalogOf(run).isSystem(referrer.holder) || (isSystem && file.kind === 'archive');
   return overlapsOf(run).otherRelease({ path, file }, others, { byNameOnly });

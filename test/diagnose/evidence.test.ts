@@ -97,6 +97,18 @@ describe('no fix names', () => {
     expect([findings, fixes]).toMatchObject([[{ symbol: { name: 'decode' }, providers: [] }], []]);
   });
 
+  test.runIf(needs('cmake', 'ninja')).each(['STATIC', 'SHARED'])(
+    'another release of a target that the same fix adds: %s',
+    async (kind) => {
+      const files = { 'base.c': code(many), 'front.c': code('front', ['base0', 'decode']) };
+      const box = cmakeTree(`add_library(base ${kind} base.c)\nadd_library(front ${kind} front.c)`, { files });
+      box.library('more/libeverything.so', code([...many, 'decode']));
+      const { findings, fixes } = await check(box, 'build', { search: ['more'] });
+      expect(findings.find(({ symbol }) => symbol.name === 'decode').providers).toEqual([]);
+      expect(fixes).toMatchObject([{ add: [{ target: 'base' }], symbols: ['base0'] }]);
+    },
+  );
+
   test('a directory of stubs as a run path', async () => {
     const box = sandbox();
     box.library('sdk/stubs/libdriver.so', code('decode'));

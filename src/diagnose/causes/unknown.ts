@@ -1,4 +1,5 @@
 import type { KnownCause } from '../../model/unresolved';
+import { listOf } from '../../support/words';
 import { because, fileName, refused, type Evidence } from './evidence';
 
 /** No cause applies, but there may still be a lead. */
@@ -9,10 +10,15 @@ export function unknown(evidence: Evidence): KnownCause {
     const advice = `The reference has hidden visibility, so the shared library ${fileName(shared[0])} cannot meet it. Declare it with default visibility, or link an object that defines it.`;
     return because('unknown', advice, shared);
   }
-  const [release] = refused(evidence, 'other-release');
-  if (release) {
-    const advice = `Only ${release.path} defines it, which is another release of a library in the link; the two must not load together. Compile against the headers of the release that is linked, or link that other one in its place.`;
-    return because('unknown', advice, refused(evidence, 'other-release'));
+  const releases = refused(evidence, 'other-release');
+  if (releases.length > 0) {
+    const paths = listOf(
+      releases.map(({ path }) => path),
+      3,
+    );
+    const lead = releases.length === 1 ? 'defines it, which is' : 'define it, and each is';
+    const advice = `Only ${paths} ${lead} another release or copy of a library that it needs; the two must not load together. Compile against the headers of the release that is linked, or link that other one in its place.`;
+    return because('unknown', advice, releases);
   }
   const [module] = refused(evidence, 'plugin');
   if (module) {
