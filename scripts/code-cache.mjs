@@ -9,7 +9,9 @@ export const CODE_CACHE = join(root, 'dist/cli.cache');
 const LOADER = '/lib64/ld-linux-x86-64.so.2';
 const systemLibraries = existsSync(LOADER) ? [dirname(realpathSync(LOADER))] : [];
 
+/** V8 takes a cache only under the flags that it was saved with, so they must stay as Node starts with them. */
 const SAVE_ON_EXIT = `
+  require('node:v8').setFlagsFromString = () => {};
   const { saveCodeCache } = require('./bin/linkcheck.js');
   process.on('exit', saveCodeCache);`;
 

@@ -8,6 +8,7 @@ import { exitStatus, type Command } from '../model/report';
 import { failedReport } from '../policy';
 import { layersOf, type Layer } from '../policy/config';
 import { absolutePath, workingDirectory } from '../support/absolute-path';
+import { tuneEngineFor } from '../support/engine';
 import { checkDestinations, destinationsOf, type Destination } from './destinations';
 import { parse, type CommandLine } from './parse';
 import { ProgressLine } from './progress';
@@ -81,7 +82,10 @@ function filesOf({ options: { baseline, writeBaseline, host }, directory, file }
 
 async function call(command: Command, { operands, options }: CommandLine): Promise<Outcome> {
   const progress = new ProgressLine(await isTerminal(STDERR));
-  const onProgress = (state: Progress): void => progress.update(state);
+  const onProgress = (state: Progress): void => {
+    tuneEngineFor(state.total);
+    progress.update(state);
+  };
   try {
     return await CALLS[command](operands, { ...options, onProgress });
   } finally {

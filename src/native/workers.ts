@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Piscina } from 'piscina';
 import { packageRoot } from '../package-root';
+import { restoreEngine } from '../support/engine';
 import type { Answer, BatchName, Request } from './addon';
 import type { Batch } from './lanes';
 import type { Refusal } from './types';
@@ -51,6 +52,7 @@ export class Workers {
   }
 
   private async start(): Promise<Piscina> {
+    restoreEngine();
     const [{ Piscina }, { availableParallelism }] = await Promise.all([import('piscina'), import('node:os')]);
     const threads = this.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS);
     const filename = join(packageRoot, 'dist', 'worker.js');
