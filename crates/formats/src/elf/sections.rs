@@ -42,6 +42,13 @@ impl Section<'_> {
 impl<'a> Sections<'a> {
     /// A file without section headers has no sections; that is no error.
     pub fn read(file: Region<'a>, header: &Header) -> Result<Self> {
+        let sections = Self::read_unbounded(file, header)?;
+        sections.bound_names()?;
+        Ok(sections)
+    }
+
+    /// For a caller that makes no pass over the names, and so need not pay for one that bounds them.
+    pub fn read_unbounded(file: Region<'a>, header: &Header) -> Result<Self> {
         const WHAT: &str = "the section headers";
         let offset = header.0.e_shoff.get(LE);
         let mut sections = Self { file, headers: Cow::default(), names: Cow::default(), names_index: 0 };
@@ -64,7 +71,6 @@ impl<'a> Sections<'a> {
         if names_index != 0 {
             sections.names = sections.data(&sections.get(names_index)?)?;
             sections.names_index = names_index;
-            sections.bound_names()?;
         }
         Ok(sections)
     }

@@ -12,7 +12,7 @@ use crate::{
 };
 use linkcheck_formats::{
     Error, ErrorCode, Format, Region, Result,
-    elf::{Key, Sections},
+    elf::{Header, Key, Sections},
     relocatable::{Code, Graph, Object, State, Target, VersionedName},
     text,
 };
@@ -183,14 +183,17 @@ fn for_each_part(file: &Binary, mut visit: impl FnMut(Option<usize>, Region<'_>)
 }
 
 /// The sections of an object whose `.symtab` tells all.
-fn plain_sections(bytes: Region<'_>) -> Result<Option<Sections<'_>>> {
+fn plain_sections<'a>(
+    bytes: Region<'a>,
+    read: fn(Region<'a>, &Header) -> Result<Sections<'a>>,
+) -> Result<Option<Sections<'a>>> {
     let Ok(Format::Object(header)) = Format::of(bytes) else { return Ok(None) };
-    Ok(Some(Sections::read(bytes, &header)?).filter(|sections| !sections.has_name_starting(GCC_LTO_SECTIONS)))
+    Ok(Some(read(bytes, &header)?).filter(|sections| !sections.has_name_starting(GCC_LTO_SECTIONS)))
 }
 
 /// Visits the strong references of an object, and tells whether it may hold GPU code.
 fn for_each_reference(bytes: Region<'_>, mut visit: impl FnMut(&[u8])) -> Result<bool> {
-    if let Some(sections) = plain_sections(bytes)? {
+    if let Some(sections) = plain_sections(bytes, Sections::read_unbounded)? {
         sections.for_each_strong_reference(visit)?;
         return Ok(sections.has_name_starting(DEVICE_SECTIONS));
     }
@@ -202,7 +205,7 @@ fn for_each_reference(bytes: Region<'_>, mut visit: impl FnMut(&[u8])) -> Result
 
 /// None for a member that is no object.
 fn symbols_of(bytes: Region<'_>) -> Result<Option<Object>> {
-    if let Some(sections) = plain_sections(bytes)? {
+    if let Some(sections) = plain_sections(bytes, Sections::read)? {
         return Object::from_symbol_table(&sections).map(Some);
     }
     match Format::of(bytes) {
