@@ -1,6 +1,7 @@
 /** V8 compiles a function on its first call, so the cache gets its bytecode from a few typical runs. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { root } from './tools.mjs';
 
@@ -23,10 +24,21 @@ const RUNS = [
   ['--json', '--sysroot', 'dist', 'dist', '--search', 'dist'],
 ];
 
+function succeeds(program, ...args) {
+  return spawnSync(program, args, { cwd: root, stdio: 'ignore' }).status === 0;
+}
+
+/** Without CMake and Ninja, the code for build trees is compiled when it is first needed. */
+function buildTypicalTree(tree) {
+  return succeeds('cmake', '-GNinja', '-S', 'fixtures/typical-build', '-B', tree) && succeeds('ninja', '-C', tree);
+}
+
 export function writeCodeCache() {
-  for (const args of RUNS)
-    spawnSync(process.execPath, ['-e', SAVE_ON_EXIT, 'linkcheck', '--no-config', ...args], {
-      cwd: root,
-      stdio: 'ignore',
-    });
+  const tree = mkdtempSync(join(tmpdir(), 'linkcheck-'));
+  try {
+    for (const args of buildTypicalTree(tree) ? [...RUNS, [tree]] : RUNS)
+      succeeds(process.execPath, '-e', SAVE_ON_EXIT, 'linkcheck', '--no-config', ...args);
+  } finally {
+    rmSync(tree, { recursive: true, force: true });
+  }
 }
