@@ -11,6 +11,7 @@ import type { Results } from './model/results';
 import { applyPolicy, failedReport, resolveSettings } from './policy';
 import type { Run } from './run';
 import { absolutePath } from './support/absolute-path';
+import { inBackground } from './support/promises';
 import type { Targets } from './targets/types';
 
 const FIXING: Command[] = ['check', 'explain', 'link'];
@@ -66,17 +67,26 @@ async function execute(command: Command, options: Options, work: (run: Run) => P
     if (settings.fix && !FIXING.includes(command))
       throw new LinkcheckError('usage', 'fix is only for check, explain and link');
     const onProgress = settings.onProgress && progressListener(settings.onProgress);
-    const outcome = await withRun({ ...settings, onProgress }, async (run, warnings) => {
+    return await withRun({ ...settings, onProgress }, async (run, warnings) => {
       const results = await work(run);
       signal?.throwIfAborted();
       const reported = applyPolicy(command, { ...results, warnings: [...results.warnings, ...warnings] }, settings);
-      return withGraph({ ...reported, findings: await withOrigins(run, reported.findings) }, run.targets);
+      return completed(reported, run);
     });
-    return outcome.fixes.length === 0 ? outcome : (await import('./fix')).withChanges(outcome, settings);
   } catch (thrown) {
     signal?.throwIfAborted();
     return failedReport(command, toInputError(thrown));
   }
+}
+
+/** Adds what is worked out only for the reported faults. The addon seeks source lines while this thread places fixes. */
+async function completed(reported: Outcome, run: Run): Promise<Outcome> {
+  const findings = inBackground(withOrigins(run, reported.findings));
+  const drawn = await withGraph(reported, run.targets);
+  // Files are written only once nothing else can fail.
+  if (run.settings.fix) await findings;
+  const placed = drawn.fixes.length === 0 ? drawn : (await import('./fix')).withChanges(drawn, run.settings);
+  return { ...placed, findings: await findings };
 }
 
 async function withGraph(outcome: Outcome, targets: Targets): Promise<Outcome> {
