@@ -168,6 +168,11 @@ function withoutProviders(it: Case): Case {
 
 /** A symbol that one of the project's libraries provides needs no more than its name. */
 export function evidenceOf({ targets }: Run, { ranking, wanted, symbol, choice, evidence }: Case): Evidence {
-  const outline = { special: null, path: [symbol.demangled], qualified: symbol.demangled, parameters: null };
-  return { targets, referrer: ranking.referrer, wanted, symbol, choice, outline, lookalikes: [], ...evidence };
+  const text = symbol.demangled;
+  const {
+    outline = { special: null, path: [text], qualified: text, parameters: null },
+    lookalikes = [],
+    unbuilt,
+  } = evidence ?? {};
+  return { targets, referrer: ranking.referrer, wanted, symbol, choice, outline, lookalikes, unbuilt };
 }

@@ -1,12 +1,11 @@
 import { planAdditions, type Plan } from '../linker/additions';
 import { isLinked } from '../native/types';
 import type { Run } from '../run';
-import { memo, unique } from '../support/collections';
+import { concatenated, memo, unique } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { fewestCovering } from './cover';
 import type { Wanted } from './offers';
 import { compareNumbers, isOwn, type Ranked, type Ranking } from './ranking';
-
-const keyOf = ({ name, version }: Wanted): string => `${name}@${version}`;
 
 /** Chooses the libraries for one file. Each round simulates a link with those so far, and learns what their members need. */
 export class Draft {
@@ -36,7 +35,7 @@ export class Draft {
     this.avoidDeadEnds();
     const options = [...this.symbols, ...this.needs.values()].map((wanted) => this.optionsFor(wanted));
     const libraries = fewestCovering(options.map((list) => list.map((offer) => offer.candidate.path)));
-    this.chosen = new Map(options.flat().map((offer) => [offer.candidate.path, offer]));
+    this.chosen = new Map(concatenated(options).map((offer) => [offer.candidate.path, offer]));
     this.isLinked = !this.needsNoLink(libraries);
     if (!this.isLinked) {
       this.plan = { order: libraries, unmet: [], fixedAddress: [] };
@@ -55,8 +54,8 @@ export class Draft {
     const present = unique([holder, ...scope, ...listed]);
     this.plan = planAdditions(this.run, { wanted, libraries, present, libc });
     if (intoSharedLibrary && this.ban(this.plan.fixedAddress)) return [];
-    const fresh = this.plan.unmet.filter((need) => !this.needs.has(keyOf(need)));
-    for (const need of fresh) this.needs.set(keyOf(need), need);
+    const fresh = this.plan.unmet.filter((need) => !this.needs.has(versionedName(need)));
+    for (const need of fresh) this.needs.set(versionedName(need), need);
     return fresh.length > 0 ? fresh : null;
   }
 

@@ -3,7 +3,8 @@ import type { Fix, Provider, SymbolName } from '../model/report';
 import { newFault } from '../model/results';
 import type { KnownCause, Unresolved } from '../model/unresolved';
 import type { Run } from '../run';
-import { append, groupBy, memo, unique } from '../support/collections';
+import { append, concatenated, groupBy, memo, unique } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { evidenceOf, gatherCases, withLookalikes, type Case } from './cases';
 import { catalogOf } from './catalog';
 import { explainSymbol } from './causes';
@@ -47,13 +48,14 @@ function inAgreementWith(remedies: Remedy[], cases: Case[]): Case[] {
 }
 
 function explainAll(run: Run, cases: Case[]): Fault[] {
-  const faults = new Map<string, Fault>();
+  const byFiles = new Map<string, Map<string, Fault>>();
+  const ofStale = new Map<string, Fault>();
   for (const [{ referrer }, own] of groupBy(cases, (it) => it.ranking)) {
+    const faults = memo(byFiles, `${referrer.artifact}\0${referrer.holder}`, () => new Map<string, Fault>());
     const stale = staleParts(run, referrer);
     for (const it of own) {
       const { wanted, symbol, choice } = it;
-      const key = [referrer.artifact, referrer.holder, symbol.name, symbol.version].join('\0');
-      const fault: Fault = memo(faults, key, () =>
+      const fault: Fault = memo(faults, versionedName(symbol), () =>
         toFault(run, referrer, symbol, wanted.known ?? explainSymbol(evidenceOf(run, it)), choice),
       );
       append(fault.referencedBy, wanted.referencedBy);
@@ -62,10 +64,10 @@ function explainAll(run: Run, cases: Case[]): Fault[] {
         stale.bySymbol.get(symbol.name) ?? (fault.providers.length === 0 && !wanted.known ? stale.all[0] : undefined);
       if (!culprit || fault.referencedBy.length > wanted.referencedBy.length) continue;
       fault.advice = `${adviceOnStale(culprit, stale.bySymbol.has(symbol.name))} ${fault.advice}`;
-      memo(faults, culprit.object, () => staleFault(culprit));
+      memo(ofStale, culprit.object, () => staleFault(culprit));
     }
   }
-  return [...faults.values()];
+  return concatenated([...byFiles.values(), ofStale].map((faults) => [...faults.values()]));
 }
 
 export function toFault(
@@ -91,12 +93,14 @@ export function toFault(
 
 /** Names the Debian package of each provider that is the system's. */
 export function withPackages(run: Run, faults: Fault[]): Fault[] {
-  const providers = faults.flatMap((fault) => fault.providers);
+  const providers = concatenated(faults.map((fault) => fault.providers));
   const paths = unique(providers.map((provider) => provider.path)).filter((path) => catalogOf(run).isSystem(path));
   if (paths.length === 0 || run.settings.sysroot !== null) return faults;
   const packages = run.targets.packagesOf(paths);
   const named = (provider: Provider): Provider => ({ ...provider, package: packages.get(provider.path) ?? null });
   return faults.map((fault) =>
-    fault.providers.length > 0 ? { ...fault, providers: fault.providers.map(named) } : fault,
+    fault.providers.some(({ path }) => packages.has(path))
+      ? { ...fault, providers: fault.providers.map(named) }
+      : fault,
   );
 }

@@ -3,7 +3,7 @@ import { outlines, symbolNames, type Outline } from '../native/names';
 import { Query, type Hit, type Relative } from '../native/search';
 import { isRefusal, type Binary, type FileId, type Located } from '../native/types';
 import type { Run } from '../run';
-import { groupBy, memo, unique, uniqueBy } from '../support/collections';
+import { concatenated, groupBy, memo, unique, uniqueBy } from '../support/collections';
 import { directoryOf, statOrNull } from '../support/paths';
 import { catalogOf, type CatalogFile } from './catalog';
 import { knownNameOf } from './causes/known-name';
@@ -113,10 +113,8 @@ function isTelling(
 /** The libraries that the project chose to link. An archive's private symbols would cost too much to read. */
 function placesInLinks(run: Run, sought: [Referrer, SymbolName][]): [LookalikeFile[], LookalikeFile[]] {
   const catalog = catalogOf(run);
-  const all = uniqueBy(
-    unique(sought.map(([{ inLink }]) => inLink)).flatMap((link) => [...link.values()]),
-    ({ file }) => file,
-  );
+  const links = unique(sought.map(([{ inLink }]) => inLink));
+  const all = uniqueBy(concatenated(links.map((link) => [...link.values()])), ({ file }) => file);
   const chosen = all.filter(({ path }) => !catalog.isSystem(path) || !catalog.isSystemDirectory(directoryOf(path)));
   const places = groupBy(chosen, ({ file }) => file.kind !== 'archive');
   const placeOf = ({ path, file }: Located): LookalikeFile => ({ id: file.id, path, isSystem: catalog.isSystem(path) });

@@ -38,6 +38,7 @@ export class Offers {
     const files = await catalogOf(this.run).builtFiles();
     await this.search(fresh, files, byIndex ? 'listed' : 'exact');
     const isContested = (it: Wanted): boolean =>
+      this.of(it).length > 1 &&
       uniqueBy(
         this.of(it).filter(({ file }) => file.kind !== 'object'),
         ({ file }) => file,

@@ -71,8 +71,7 @@ function openScope(run: Run, paths: string[]): ScopeFiles {
 const linkLines = new WeakMap<BuildTarget, Located[]>();
 
 export function linkLineOf(run: Run, graph: TargetGraph, target: BuildTarget): Located[] {
-  if (!linkLines.has(target)) linkLines.set(target, readLinkLine(run, graph, target));
-  return linkLines.get(target) ?? [];
+  return memo(linkLines, target, () => readLinkLine(run, graph, target));
 }
 
 /** A static or object library has no link line, but hands on what it declares. */

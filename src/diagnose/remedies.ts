@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { symbolNames } from '../native/names';
 import type { Run } from '../run';
-import { groupBy, unique, uniqueBy } from '../support/collections';
+import { concatenated, groupBy, unique, uniqueBy } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { listOf } from '../support/words';
 import { isBuildTarget, isLinkedTarget, type BuildTarget } from '../targets/build-system';
 import type { Addition } from '../targets/types';
@@ -55,7 +56,7 @@ export async function findRemedies(run: Run, offers: Offers, cases: Case[]): Pro
     (same) => {
       const { ranking } =
         same.find(({ ranking: { referrer } }) => referrer.artifact === referrer.holder) ?? (same[0] as Case);
-      const own = uniqueBy(same, ({ symbol }) => `${symbol.name}@${symbol.version}`);
+      const own = uniqueBy(same, ({ symbol }) => versionedName(symbol));
       return {
         own,
         draft: new Draft(
@@ -120,10 +121,11 @@ function withDeclared(run: Run, { graph, inLink }: Referrer, chosen: Addition[])
     .map(({ target }) => target)
     .filter(isBuildTarget)
     .filter((it) => !isLinkedTarget(it));
+  const declared = concatenated(own.map((target) => linkLineOf(run, graph, target)));
   const more = uniqueBy(
-    own.flatMap((target) => linkLineOf(run, graph, target)),
+    declared.filter(({ file }) => !inLink.has(file.id)),
     ({ file }) => file,
-  ).filter(({ file }) => !inLink.has(file.id));
+  );
   const all = [
     ...chosen,
     ...more.map(({ path }) => ({ path, target: run.targets.targetOf(path), flag: flagFor(run, path) })),

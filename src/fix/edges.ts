@@ -71,12 +71,14 @@ export class EdgePlanner {
     return typeof provider !== 'string' && this.graph.mayBeEdited() && this.linkedBy(user).has(provider);
   }
 
-  /** A target and all that it would declare, at any depth, once the edges are added. */
-  closureOf(target: BuildTarget): Set<BuildTarget> {
-    const closure = new Set(this.graph.closureOf(target));
-    for (const member of closure)
-      for (const added of this.planned.get(member) ?? [])
-        if (!closure.has(added)) this.graph.closureOf(added).forEach((it) => closure.add(it));
+  /** Some targets and all that they would declare, at any depth, once the edges are added. */
+  closureOf(targets: BuildTarget[]): Set<BuildTarget> {
+    const closure = new Set<BuildTarget>();
+    const enter = (start: BuildTarget): void => {
+      if (!closure.has(start)) this.graph.closureOf(start).forEach((it) => closure.add(it));
+    };
+    targets.forEach(enter);
+    closure.forEach((member) => this.planned.get(member)?.forEach(enter));
     return closure;
   }
 
@@ -179,14 +181,14 @@ export class EdgePlanner {
   private closesCycle({ from, to, meets }: Option): boolean {
     if (typeof to === 'string') return false;
     if (this.targets.cycle(from, to) !== null) return true;
-    const below = this.closureOf(to);
+    const below = this.closureOf([to]);
     if (!below.has(from)) return false;
     const isDirect = meets.some(({ user, providers }) => user === from && providers[0] === to);
     const isLinked = (it: BuildTarget): boolean => it.kind !== 'static' && it.kind !== 'interface';
     return (
       !isDirect ||
       !this.graph.traits.takesStaticCycles ||
-      [...below].some((it) => isLinked(it) && this.closureOf(it).has(from))
+      [...below].some((it) => isLinked(it) && this.closureOf([it]).has(from))
     );
   }
 }
@@ -199,11 +201,12 @@ function additionOf(target: BuildTarget): Addition {
 /** The better one first: it meets more, or the includes bear it out better, or its target is itself at fault. */
 function compareOptions(a: Option, b: Option): number {
   const isAtFault = ({ from, meets }: Option): number => Number(meets.some(({ user }) => user === from));
-  const nameOf = ({ from, to }: Option): string => `${from.name} ${typeof to === 'string' ? to : to.name}`;
+  const nameOf = ({ to }: Option): string => (typeof to === 'string' ? to : to.name);
   return (
     b.meets.length - a.meets.length ||
     b.support - a.support ||
     isAtFault(b) - isAtFault(a) ||
+    compareText(a.from.name, b.from.name) ||
     compareText(nameOf(a), nameOf(b))
   );
 }

@@ -29,15 +29,26 @@ export interface Home {
 }
 
 /** Why a place in a file must not be edited, if there is a reason. */
-export function obstacleAt({ path, text }: SourceFile, offset: number, { sources, tree }: Home): Obstacle | null {
+export function obstacleAt(file: SourceFile, offset: number, home: Home): Obstacle | null {
+  return obstaclesIn(file, home)(offset);
+}
+
+/** The same, for any number of places in one file. */
+export function obstaclesIn({ path, text }: SourceFile, home: Home): (offset: number) => Obstacle | null {
+  const ofWhole = obstacleOfPath(path, home);
+  const banner = ofWhole ? null : bannerOf(text);
+  if (banner === null) return () => ofWhole;
+  const end = PRESERVED_BELOW.exec(text)?.index ?? Infinity;
+  const generated = new Obstacle(`${path} is generated: make the change in what it comes from. It says "${banner}"`);
+  return (offset) => (offset > end ? null : generated);
+}
+
+function obstacleOfPath(path: string, { sources, tree }: Home): Obstacle | null {
   const real = realPath(path);
   if (tree !== null && isWithin(real, buildAreaOf(realPath(tree), realPath(sources))))
     return new Obstacle(`${path} is generated or fetched by the build: make the change in what it comes from.`);
   if (!isAmongSources(real, realPath(sources))) return new Obstacle(`${real} lies outside the project's sources.`);
-  if (isFile(`${real}.in`)) return new Obstacle(`${path} is generated: make the change in ${real}.in.`);
-  const banner = bannerOf(text);
-  if (banner === null || offset > (PRESERVED_BELOW.exec(text)?.index ?? Infinity)) return null;
-  return new Obstacle(`${path} is generated: make the change in what it comes from. It says "${banner}"`);
+  return isFile(`${real}.in`) ? new Obstacle(`${path} is generated: make the change in ${real}.in.`) : null;
 }
 
 /** Where the tree holds the sources too, only FetchContent's directory can be told from them. */

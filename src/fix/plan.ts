@@ -3,7 +3,7 @@ import type { SymbolNeed, Remedy } from '../diagnose/remedies';
 import type { LoadScope } from '../loader';
 import type { Edit, Fix } from '../model/report';
 import type { Run } from '../run';
-import { append, groupBy, memo, unique, uniqueBy } from '../support/collections';
+import { append, concatenated, groupBy, memo, unique, uniqueBy } from '../support/collections';
 import { realPath } from '../support/paths';
 import { isBuildTarget, type BuildTarget } from '../targets/build-system';
 import type { TargetGraph } from '../targets/graph';
@@ -111,11 +111,9 @@ class TreePlan {
 
   /** Where an archive cannot declare what it uses, the file that holds it has to. */
   private planUses(): SymbolUse[] {
-    const uses = this.remedies.flatMap((remedy) =>
-      remedy.needs.flatMap((need) =>
-        need.users.map((user) => ({ remedy, need, requirement: this.requirementOf(user, need) })),
-      ),
-    );
+    const usesOf = (remedy: Remedy, need: SymbolNeed): SymbolUse[] =>
+      need.users.map((user) => ({ remedy, need, requirement: this.requirementOf(user, need) }));
+    const uses = this.remedies.flatMap((remedy) => concatenated(remedy.needs.map((need) => usesOf(remedy, need))));
     const plan = (all: SymbolUse[]): Requirement[] =>
       this.planner.plan(unique(all.map(({ requirement }) => requirement)).filter((it) => !this.planner.isDeclared(it)));
     const unmet = new Set(plan(uses));
@@ -157,7 +155,7 @@ class TreePlan {
     if (rest.length === 0) return [];
     // An edge may lead to another provider than the one that was asked for, whose own needs then do not arise.
     const roots = [...edges.map(({ from }) => from), ...[...asked].filter((it) => typeof it !== 'string')];
-    const closure = new Set(roots.flatMap((target) => [...this.planner.closureOf(target)]));
+    const closure = this.planner.closureOf(roots);
     const outside = this.graph.outsideOf(closure);
     const planned = this.planner.edges.filter(({ from, to }) => typeof to === 'string' && closure.has(from));
     const declared = new Set<Linkable>([

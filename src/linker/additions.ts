@@ -3,6 +3,7 @@ import type { Libc } from '../native/generated';
 import { simulateLink, type LinkOutcome, type Spelling } from '../native/link';
 import type { Run } from '../run';
 import { unique } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { LinkInputs, everythingAs } from './link-inputs';
 import { usersFirst } from './order';
 import { lendRuntime, plainJob, systemDirectories } from './runtime';
@@ -44,7 +45,7 @@ function link(
   libraries: string[],
 ): { plan: Plan; dependencies: [string, string][] } {
   const inputs = new LinkInputs(run, systemDirectories(run));
-  for (const { name, version } of wanted) inputs.steps.push({ want: version === null ? name : `${name}@${version}` });
+  for (const symbol of wanted) inputs.steps.push({ want: versionedName(symbol) });
   present.forEach((path, index) => inputs.addPath(path, everythingAs(index === 0 ? 'relink' : 'lend')));
   lendRuntime(run, inputs, libc, null);
   inputs.beginGroup();

@@ -5,7 +5,8 @@ import type { UnresolvedSymbol } from '../model/unresolved';
 import type { Imports, UnmetUse } from '../native/generated';
 import { isLinked, isRefusal, type FileId, type Located, type Refusal, type StaticFile } from '../native/types';
 import type { Run } from '../run';
-import { memo, once, unique } from '../support/collections';
+import { append, memo, once, unique } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import type { BuildTarget } from '../targets/build-system';
 import type { TargetGraph } from '../targets/graph';
 import { addLinkFlags, emptyInterface, type LinkInterface } from '../targets/link-interface';
@@ -26,14 +27,25 @@ export interface DeclaredLibraries extends Required<Pick<Unit, 'files' | 'option
   isComplete: boolean;
 }
 
+const declaredByTarget = new WeakMap<BuildTarget, DeclaredLibraries>();
+
 export function declaredLibraries(graph: TargetGraph, target: BuildTarget): DeclaredLibraries {
+  return memo(declaredByTarget, target, () => gatherDeclared(graph, target));
+}
+
+function gatherDeclared(graph: TargetGraph, target: BuildTarget): DeclaredLibraries {
   const closure = [...graph.closureOf(target)];
-  const others = closure.filter((it) => it !== target && it.kind !== 'executable');
   const declared = graph.outsideOf(closure);
   const undecided = [...declared.undecided, ...graph.implicitRuntimesOf(target)];
   const ofUser = undecided.length > 0 ? outsideOfUser(graph, target) : emptyInterface();
-  const own = others.flatMap((it) => (graph.isBuilt(it) ? graph.filesOf(it) : builtObjectsOf(graph, it)));
-  const unbuilt = others.filter((it) => !graph.isBuilt(it) && builtObjectsOf(graph, it).length === 0);
+  const own: string[] = [];
+  const unbuilt: BuildTarget[] = [];
+  closure.forEach((it) => {
+    if (it === target || it.kind === 'executable') return;
+    if (graph.isBuilt(it)) append(own, graph.filesOf(it));
+    else if (graph.isCompiled(it)) append(own, it.objects());
+    else unbuilt.push(it);
+  });
   return {
     files: unique([...own, ...declared.files, ...ofUser.files]).map((path) => ({ path, isCheckedApart: true })),
     optionalLibraries: unique([...declared.libraries, ...ofUser.libraries]),
@@ -41,11 +53,6 @@ export function declaredLibraries(graph: TargetGraph, target: BuildTarget): Decl
     doubts: [...undecided, ...unbuilt.map(({ name }) => `the unbuilt ${name}`)],
     isComplete: closure.every((it) => graph.declarationOf(it).isComplete),
   };
-}
-
-/** All of a target's objects, or none. */
-function builtObjectsOf(graph: TargetGraph, target: BuildTarget): string[] {
-  return graph.isCompiled(target) ? target.objects() : [];
 }
 
 /** Whatever a static library declares is on the link line of each of its users. */
@@ -143,15 +150,22 @@ function ownUses(run: Run, graph: TargetGraph, target: BuildTarget, uses: UnmetU
   for (const object of foreign.size > 0 ? target.objects() : [])
     if (run.targets.targetOf(object) === target) foreign.delete(basename(object));
   const isSupplied = (name: string): boolean => INSTRUMENTATION.test(name) || toolchainOfRegistration(name) !== null;
-  return uses.filter(({ name, member }) => !isSupplied(name) && (member === null || !foreign.has(basename(member))));
+  const isForeign = (member: string | null): boolean =>
+    foreign.size > 0 && member !== null && foreign.has(basename(member));
+  return uses.filter(({ name, member }) => !isSupplied(name) && !isForeign(member));
 }
 
 function toSymbols(path: string, uses: UnmetUse[]): UnresolvedSymbol[] {
   const symbols = new Map<string, UnresolvedSymbol>();
-  for (const { name, version, hidden, ...place } of uses)
-    memo(symbols, `${name}@${version}`, () => ({ name, version, hidden, referencedBy: [] })).referencedBy.push({
-      path,
-      ...place,
-    });
+  uses.forEach((use) => {
+    const { name, version, hidden } = use;
+    const symbol = memo(symbols, versionedName(use), (): UnresolvedSymbol => ({
+      name,
+      version,
+      hidden,
+      referencedBy: [],
+    }));
+    symbol.referencedBy.push({ path, member: use.member, function: use.function });
+  });
   return [...symbols.values()];
 }

@@ -3,6 +3,7 @@ import type { Unresolved } from '../model/unresolved';
 import type { Run } from '../run';
 import { groupBy, unique } from '../support/collections';
 import { statOrNull } from '../support/paths';
+import { versionedName } from '../support/symbol-versions';
 import { isLinkedTarget, type BuildTarget } from '../targets/build-system';
 import type { TargetGraph } from '../targets/graph';
 import { addLinkFlags, emptyInterface } from '../targets/link-interface';
@@ -99,7 +100,7 @@ function asOutput({ output, kind }: BuildTarget, ofInputs: Unresolved[]): Unreso
   if (!first || output === null) return [];
   const alike = groupBy(
     ofInputs.flatMap(({ symbols }) => symbols),
-    ({ name, version }) => `${name}@${version}`,
+    versionedName,
   );
   const symbols = [...alike.values()].flatMap((uses) =>
     uses[0] ? { ...uses[0], referencedBy: uses.flatMap(({ referencedBy }) => referencedBy) } : [],

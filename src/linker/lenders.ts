@@ -2,7 +2,7 @@
 import type { CxxRuntime, Libc } from '../native/generated';
 import { isRefusal, type FileId } from '../native/types';
 import type { Run } from '../run';
-import { memo } from '../support/collections';
+import { concatenated, memo } from '../support/collections';
 import type { DeclaredLibraries } from './declared';
 import { LinkInputs, everythingAs } from './link-inputs';
 import { lendRuntime, systemDirectories, systemLibc } from './runtime';
@@ -32,7 +32,7 @@ export class Lenders {
       lendRuntime(this.run, inputs, this.libc, cxx);
       return { lenders: lendersIn(inputs), unfound: inputs.missing.map(({ name }) => `-l${name}`) };
     });
-    return { lenders: [...files.flatMap(({ path }) => this.at(path)), ...lenders], unfound };
+    return { lenders: concatenated([...files.map(({ path }) => this.at(path)), lenders]), unfound };
   }
 
   /** What is no binary may be a linker script that stands for several. */

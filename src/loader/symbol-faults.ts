@@ -6,6 +6,7 @@ import type { Binding, BoundReference } from '../native/binding';
 import { symbolNames } from '../native/names';
 import type { Run } from '../run';
 import { groupBy, unique, uniqueBy } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { unmetList, type Bound } from './bound';
 import type { Closure, MissingNeed } from './closure';
 import { lendersOf } from './hosts/lenders';
@@ -16,8 +17,6 @@ import { isFound, type Loaded, type Need } from './types';
 import { adviceOnOldLibrary } from './version-faults';
 
 const at = ({ scope }: Closure, position: number | null): Loaded => scope[position ?? -1] as Loaded;
-const keyOf = ({ name, version }: BoundReference): string => (version === null ? name : `${name}@${version}`);
-
 /**
  * Parts each file's unmet references into notes on what a host lends, and the rest, for diagnosis. `absent` are the
  * libraries that may have had them. Tells whether there is such a rest.
@@ -123,7 +122,7 @@ export function indirectDependencies(run: Run, closure: Closure, { indirect }: B
     run.session,
     indirect.map((reference) => reference.name),
   );
-  return uniqueBy(indirect, keyOf).map((reference) => {
+  return uniqueBy(indirect, versionedName).map((reference) => {
     const symbol = nameOf(reference.name, reference.version);
     const library = at(closure, reference.binder);
     const through = basename(library.parent?.path ?? library.path);

@@ -1,6 +1,7 @@
 import type { Fix } from '../model/report';
 import type { Unresolved } from '../model/unresolved';
 import { append, groupBy, uniqueBy } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { PlannedEdit } from '../targets/requests';
 import type { LibraryResult } from './libraries';
 
@@ -11,7 +12,7 @@ export function mergeUnresolved(entries: Unresolved[]): Unresolved[] {
     if (!first) continue;
     const symbols = [...first.symbols];
     for (const other of others) append(symbols, other.symbols);
-    merged.push({ ...first, symbols: uniqueBy(symbols, ({ name, version }) => `${name}@${version}`) });
+    merged.push({ ...first, symbols: uniqueBy(symbols, versionedName) });
   }
   return merged;
 }

@@ -4,6 +4,7 @@ import type { Allowance } from '../model/options';
 import { newFault } from '../model/results';
 import type { PlacedAllowance } from '../model/settings';
 import { memo } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import { longestLiteral, nameGlob, pathGlob } from './globs';
 import { LiteralIndex } from './literal-index';
 
@@ -53,7 +54,7 @@ function indexOf(all: Compiled[]): (fault: Fault) => Compiled[] {
   const byPlace = new Map<Fault['alsoBreaks'], Map<string, Compiled[]>>();
   return (fault) => {
     const { rule, artifact, alsoBreaks, symbol, library } = fault;
-    const names = symbol ? [symbol.version === null ? symbol.name : `${symbol.name}@${symbol.version}`] : [];
+    const names = symbol ? [versionedName(symbol)] : [];
     if (symbol && symbol.demangled !== symbol.name) names.push(symbol.demangled);
     const places = memo(byPlace, alsoBreaks, () => new Map<string, Compiled[]>());
     const here = memo(places, [rule, artifact, ...holdersOf(fault)].join('\0'), () =>
@@ -89,7 +90,7 @@ function symbolTest(glob: string): Test {
     symbol !== null &&
     (matches(symbol.name) ||
       (symbol.demangled !== symbol.name && matches(symbol.demangled)) ||
-      (symbol.version !== null && glob.includes('@') && matches(`${symbol.name}@${symbol.version}`)));
+      (symbol.version !== null && glob.includes('@') && matches(versionedName(symbol))));
 }
 
 function libraryTest(glob: string): Test {

@@ -1,7 +1,7 @@
 import { artifactsOf, brokenBy, holdersOf } from '../model/fault';
 import type { Finding, Fix, Report } from '../model/report';
 import { RULES, type Rule, type Severity } from '../model/rules';
-import { append, groupBy, memo, unique, uniqueBy } from '../support/collections';
+import { concatenated, groupBy, memo, unique, uniqueBy } from '../support/collections';
 
 /** Findings with one root cause. */
 export type Group = [Finding, ...Finding[]];
@@ -58,11 +58,11 @@ export function shownFindings(report: Report, verbose: boolean): Finding[] {
 }
 
 export function findingsOf({ causes, consequences }: Problem): Finding[] {
-  return [...causes.flat(), ...consequences];
+  return concatenated([...causes, consequences]);
 }
 
 function holdersOfAll(findings: readonly Finding[]): string[] {
-  return unique(findings.flatMap(holdersOf));
+  return unique(concatenated(findings.map(holdersOf)));
 }
 
 export function keyOf(...parts: (string | null | undefined)[]): string {
@@ -148,14 +148,14 @@ function splitUnrelated(findings: Group): Group[] {
 
 function toProblem(causes: [Group, ...Group[]], consequencesOf: Map<Finding, Finding[]>): Problem {
   const [[{ rule, severity }]] = causes;
-  const findings = causes.flat();
+  const findings = concatenated(causes);
   return {
     rule,
     severity,
     holders: holdersOfAll(findings),
     artifacts: [...brokenBy(findings)].sort(),
     causes: causes.sort((a, b) => b.length - a.length),
-    consequences: findings.flatMap((finding) => consequencesOf.get(finding) ?? []),
+    consequences: concatenated(findings.map((finding) => consequencesOf.get(finding) ?? [])),
     fixes: [],
   };
 }
@@ -163,20 +163,18 @@ function toProblem(causes: [Group, ...Group[]], consequencesOf: Map<Finding, Fin
 /** A fix goes with the problems whose symbols it mends in its file; failing that, with the nearest thing to them. */
 function attachFixes(problems: readonly Problem[], fixes: readonly Fix[]): void {
   if (fixes.length === 0) return;
-  const index = new Map<string, Set<Problem>>();
-  for (const problem of problems) {
-    for (const finding of findingsOf(problem)) {
-      const name = finding.symbol?.name;
-      const keys = [keyOf(null, name)];
-      for (const file of [finding.artifact, ...holdersOf(finding)]) append(keys, [keyOf(file, name), file]);
-      for (const key of keys) memo(index, key, () => new Set<Problem>()).add(problem);
-    }
+  const entries = concatenated(problems.map((problem) => findingsOf(problem).map((finding) => ({ problem, finding }))));
+  const byFile = new Map<string, typeof entries>();
+  for (const entry of entries) {
+    const { finding } = entry;
+    new Set(holdersOf(finding)).add(finding.artifact).forEach((file) => memo(byFile, file, () => []).push(entry));
   }
-  const lookUp = (keys: string[]): Problem[] => unique(keys.flatMap((key) => [...(index.get(key) ?? [])]));
+  const byName = new Map<typeof entries, Map<string | undefined, typeof entries>>();
   for (const fix of fixes) {
-    let mended = lookUp(fix.symbols.map((name) => keyOf(fix.artifact, name)));
-    if (mended.length === 0 && !index.has(fix.artifact)) mended = lookUp(fix.symbols.map((name) => keyOf(null, name)));
-    if (fix.symbols.length === 0) mended = [...lookUp([fix.artifact]), ...problems.slice(0, 1)].slice(0, 1);
-    for (const problem of mended) problem.fixes.push(fix);
+    const near = byFile.get(fix.artifact) ?? entries;
+    const named = memo(byName, near, () => groupBy(near, ({ finding }) => finding.symbol?.name));
+    const mended =
+      fix.symbols.length === 0 ? near.slice(0, 1) : concatenated(fix.symbols.map((name) => named.get(name) ?? []));
+    for (const problem of unique(mended.map((it) => it.problem))) problem.fixes.push(fix);
   }
 }

@@ -2,10 +2,10 @@
 type Cache<K, V> = { get(key: K): V | undefined; has(key: K): boolean; set(key: K, value: V): unknown };
 
 /** The value under `key`, computed and stored on first use. */
-export function memo<K, V>(cache: Cache<K, V>, key: K, compute: () => V): V {
+export function memo<K, V>(cache: Cache<K, V>, key: K, compute: (key: K) => V): V {
   const known = cache.get(key);
   if (known !== undefined || cache.has(key)) return known as V;
-  const value = compute();
+  const value = compute(key);
   cache.set(key, value);
   return value;
 }
@@ -46,6 +46,13 @@ export function append<T>(list: T[], items: Iterable<T>): void {
   listed(items).forEach((item) => list.push(item));
 }
 
+/** Like `flat`, which V8 does several times slower. */
+export function concatenated<T>(lists: readonly (readonly T[])[]): T[] {
+  const all: T[] = [];
+  lists.forEach((list) => list.forEach((item) => all.push(item)));
+  return all;
+}
+
 /** Until V8 optimises a function, which few of ours live to see, `forEach` is much quicker than `for…of`. */
 function listed<T>(items: Iterable<T>): T[] {
   return Array.isArray(items) ? (items as T[]) : [...items];
@@ -60,6 +67,7 @@ export function once<T>(compute: () => T): () => T {
 /** The starts, and all that `next` leads to from them, nearest first. */
 export function reachable<T>(starts: Iterable<T>, next: (item: T) => T[]): Set<T> {
   const reached = new Set(starts);
-  for (const item of reached) next(item).forEach((other) => reached.add(other));
+  const add = (item: T): unknown => reached.add(item);
+  reached.forEach((item) => next(item).forEach(add));
   return reached;
 }

@@ -1,9 +1,11 @@
 // V8's defaults suit a server. Within a check, Node 20 optimises hundreds of functions that will not run again, on the
-// cores that the parser needs, and grows its young heap in five steps. Later releases gain nothing from other settings.
+// cores that the parser needs. It grows its young heap in five steps, and collects the old one long before that is full.
+// Later releases gain nothing from other settings.
 
 const NODE_20 = '11.3.';
-const FOR_SHORT_RUNS = '--interrupt-budget=1000000 --semi-space-growth-factor=16';
-const DEFAULTS = '--interrupt-budget=67584 --semi-space-growth-factor=2';
+const FOR_SHORT_RUNS =
+  '--interrupt-budget=1000000 --semi-space-growth-factor=16 --incremental-marking-hard-trigger=100';
+const DEFAULTS = '--interrupt-budget=67584 --semi-space-growth-factor=2 --incremental-marking-hard-trigger=0';
 /** With fewer files, the run is over before loading `node:v8` has paid off. */
 const MIN_FILES = 128;
 

@@ -6,6 +6,11 @@ export interface SymbolVersion {
   numbers: number[];
 }
 
+/** `name`, or `name@version`. */
+export function versionedName({ name, version }: { name: string; version: string | null }): string {
+  return version === null ? name : `${name}@${version}`;
+}
+
 /** Those of the C and C++ runtimes and of zlib, which a system brings with it. */
 const SYSTEM_FAMILIES = [
   'GLIBC',

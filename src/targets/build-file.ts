@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { LinkcheckError } from '../model/errors';
 import { memo } from '../support/collections';
 import { isWithin, pathFromBytes, readBytesOrNull, realPath, statOrNull } from '../support/paths';
@@ -97,7 +97,7 @@ export class TreePaths {
   ) {}
 
   resolve(path: string, directory = this.root): string {
-    const absolute = resolve(directory, path);
+    const absolute = resolveIn(directory, path);
     if (!isWithin(absolute, this.recordedRoot) || isWithin(absolute, this.root)) return absolute;
     return this.root + absolute.slice(this.recordedRoot.length);
   }
@@ -106,9 +106,12 @@ export class TreePaths {
   output(path: string, directory = this.root): string {
     const absolute = this.resolve(path, directory);
     const parent = dirname(absolute);
-    return join(
-      memo(this.realDirectories, parent, () => realPath(parent)),
-      basename(absolute),
-    );
+    return resolveIn(memo(this.realDirectories, parent, realPath), basename(absolute));
   }
+}
+
+/** `resolve` walks a path character by character, and nearly all of a build's thousands are normal already. */
+function resolveIn(directory: string, path: string): string {
+  const joined = path.startsWith('/') ? path : `${directory}/${path}`;
+  return /^[^/]|\/\.{0,2}(?:\/|$)/.test(joined) ? resolve(directory, path) : joined;
 }

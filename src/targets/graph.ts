@@ -64,12 +64,11 @@ export class TargetGraph {
   ]);
 
   declarationOf(target: BuildTarget): Declaration {
-    return memo(
-      this.declarations,
-      target,
-      () => this.records.ask((graph) => graph.declarationOf(target)) ?? UNKNOWN_DECLARATION,
-    );
+    return memo(this.declarations, target, this.readDeclaration);
   }
+
+  private readonly readDeclaration = (target: BuildTarget): Declaration =>
+    this.records.ask((graph) => graph.declarationOf(target)) ?? UNKNOWN_DECLARATION;
 
   /** A target and all that it declares, at any depth. */
   closureOf(target: BuildTarget): Set<BuildTarget> {
@@ -83,6 +82,7 @@ export class TargetGraph {
     const all = [...targets]
       .map((target) => this.declarationOf(target).outside)
       .filter((it) => it.files.length + it.libraries.length + it.directories.length + it.undecided.length > 0);
+    if (all.length === 0) return emptyInterface();
     const joined = (key: keyof LinkInterface): string[] => [...new Set(all.flatMap((outside) => outside[key]))];
     return {
       ...emptyInterface(),

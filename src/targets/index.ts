@@ -105,6 +105,8 @@ class AllTargets implements Targets {
   }
 
   private builtBy(path: string): BuildTarget | null {
+    const known = this.built.get(path);
+    if (known) return known;
     const tree = this.trees.treeOf(path);
     return tree && memo(this.built, path, () => tree.ask((graph) => graph.targetOf(realPath(path))));
   }

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { memo } from '../support/collections';
-import { isDirectory, isFile, isWithin, namesIn, realPath } from '../support/paths';
+import { directoryOf, isDirectory, isFile, isWithin, namesIn, realPath } from '../support/paths';
 import { bazel } from './bazel';
 import type { Attempt, BuildGraph, BuildSystem } from './build-system';
 import { cmake } from './cmake';
@@ -47,6 +47,7 @@ export class Trees {
   private readonly known = new Map<string, Tree>();
   private readonly enclosing = new Map<string, Tree | null>();
   private readonly byDirectory = new Map<string, Tree | null>();
+  private readonly realPaths = new Map<string, string>();
 
   constructor(
     buildDir: string | null,
@@ -60,14 +61,16 @@ export class Trees {
 
   /** The tree that a directory is, lies in, or links to as a Bazel workspace does. */
   at(directory: string): Tree | null {
+    const known = this.known.get(directory);
+    if (known) return known;
     const places = [directory, join(directory, 'bazel-out')];
-    return this.known.get(directory) ?? this.treeAround(realPath(places.findLast(isDirectory) ?? directory));
+    return this.treeAround(realPath(places.findLast(isDirectory) ?? directory));
   }
 
   treeOf(path: string): Tree | null {
-    const tree = SYSTEM_FILE.test(path) ? null : this.treeOfDirectory(dirname(path));
+    const tree = SYSTEM_FILE.test(path) ? null : this.treeOfDirectory(directoryOf(path));
     if (tree || this.known.size === 0) return tree;
-    const real = realPath(path);
+    const real = memo(this.realPaths, path, realPath);
     const trees = [...this.known.values()];
     return trees.find((it) => isWithin(real, it.root)) ?? trees.find((it) => it.outsideOutputs().has(real)) ?? null;
   }

@@ -32,6 +32,7 @@ const MAX_NEAR_MISSES = 5;
 
 /** Advice speaks of files and never of the symbol, so that the symbols with one root cause share it. */
 export function because(cause: Cause, advice: string, misses: NearMiss[]): KnownCause {
+  if (misses.length === 0) return { cause, advice, nearMisses: [] };
   const distinct = uniqueBy(misses, ({ path, member, symbol }) =>
     [path, member, symbol.name, symbol.version].join('\0'),
   );

@@ -1,6 +1,6 @@
 // One call that defines a target or links to it, and the places in it where a dependency could go.
 
-import { once, unique, uniqueBy } from '../../support/collections';
+import { memo, once, unique, uniqueBy } from '../../support/collections';
 import { LINK_SCOPES, type CallSite } from '../../targets/cmake/declarations';
 import { quoteArgument } from '../../targets/cmake/language/syntax';
 import type { ProjectTrace } from '../../targets/cmake/trace';
@@ -26,6 +26,7 @@ export const LAST_TIER = 3;
 export class TargetCall {
   /** Whether it is `target_link_libraries` itself. */
   readonly isDirect: boolean;
+  private readonly slots = new Map<string, SlotCandidate[]>();
 
   constructor(
     readonly site: CallSite,
@@ -64,6 +65,10 @@ export class TargetCall {
 
   /** `isOutside` is for what the project does not build, which is kept from the target's users where that is easy. */
   candidates(scope: LinkScope, isTarget: boolean, isOutside: boolean): SlotCandidate[] {
+    return memo(this.slots, `${scope} ${isTarget} ${isOutside}`, () => this.findSlots(scope, isTarget, isOutside));
+  }
+
+  private findSlots(scope: LinkScope, isTarget: boolean, isOutside: boolean): SlotCandidate[] {
     const usual = this.habits.headingsOf(this.site.command.name, isTarget);
     const existing = this.lists().flatMap((list) => this.candidatesIn(list, isTarget, usual));
     const missing = uniqueBy(this.possibleHeadings(scope, usual), ([heading]) => heading.join()).flatMap(

@@ -1,6 +1,6 @@
 // How a project writes its dependencies: under which keywords of each wrapper, and by which of a target's names.
 
-import { groupBy, memo, once, unique } from '../../support/collections';
+import { concatenated, groupBy, memo, once, unique } from '../../support/collections';
 import type { Declarations, DeclaredLink, CallSite } from '../../targets/cmake/declarations';
 import { isKnown } from '../../targets/cmake/language/scope';
 import { orderOf } from '../layout';
@@ -25,9 +25,9 @@ export class Habits {
   private readonly headings = new Map<string, Mention[][]>();
 
   constructor(private readonly declarations: Declarations) {
-    const links = [...declarations.targets.values()].flatMap((target) => (target.imported ? [] : target.links));
-    const mentions = [...groupBy(links, ({ site }) => site)].flatMap(([site, same]) =>
-      site ? this.mentionsAt(site, same) : [],
+    const links = concatenated([...declarations.targets.values()].map((it) => (it.imported ? [] : it.links)));
+    const mentions = concatenated(
+      [...groupBy(links, ({ site }) => site)].map(([site, same]) => (site ? this.mentionsAt(site, same) : [])),
     );
     this.bySite = groupBy(mentions, ({ site }) => site);
     this.byCommand = groupBy(mentions, ({ site }): string | null => site.command.name).set(null, mentions);

@@ -15,7 +15,7 @@ import { blocksAround, type CMakeCommand } from '../../targets/cmake/language/sy
 import type { Sources } from '../../targets/cmake/sources';
 import type { CMakeRequest, LinkItem } from '../../targets/requests';
 import type { LinkScope } from '../../targets/types';
-import { obstacleAt } from '../ownership';
+import { obstaclesIn } from '../ownership';
 import { Obstacle, type SourceFile, type Step } from '../placement';
 import { TargetCall, LAST_TIER, type SlotCandidate } from './call';
 import { addComponents, componentOf } from './components';
@@ -34,27 +34,33 @@ export class CMakePlacer {
   readonly habits = once(() => new Habits(this.sources.declarations()));
 
   /** The words that each call has been given so far. One call may define a static and a shared variant. */
-  private readonly added = new Map<CMakeCommand, Set<string>>();
+  readonly added = new Map<CMakeCommand, Set<string>>();
+  private readonly obstacles = new Map<string, ReturnType<typeof obstaclesIn>>();
 
   constructor(readonly sources: Sources) {}
 
   place(request: CMakeRequest): Step[] {
-    return new TargetPlacer(request, this.sources, this.habits, this.added).steps();
+    return new TargetPlacer(request, this).steps();
+  }
+
+  obstacleAt({ file: path, end }: Pick<CMakeCommand, 'file' | 'end'>): Obstacle | null {
+    const { topDirectory: sources, tree, read } = this.sources;
+    return memo(this.obstacles, path, () => obstaclesIn({ path, text: read(path) }, { sources, tree }))(end);
   }
 }
 
 class TargetPlacer {
+  private readonly sources: Sources;
   private readonly name: string;
   private readonly target: DeclaredTarget | undefined;
 
   constructor(
     private readonly request: CMakeRequest,
-    private readonly sources: Sources,
-    private readonly habits: () => Habits,
-    private readonly added: Map<CMakeCommand, Set<string>>,
+    private readonly project: CMakePlacer,
   ) {
+    this.sources = project.sources;
     this.name = request.user.name;
-    this.target = sources.declarations().targets.get(this.name);
+    this.target = this.sources.declarations().targets.get(this.name);
   }
 
   steps(): Step[] {
@@ -64,7 +70,7 @@ class TargetPlacer {
     );
     const choices = rest.map((item) => ({ item, choice: this.choose(item) }));
     const chosen = choices.flatMap(({ choice }) => choice ?? []);
-    for (const { call, word } of chosen) memo(this.added, call.site.command, () => new Set<string>()).add(word);
+    for (const { call, word } of chosen) memo(this.project.added, call.site.command, () => new Set<string>()).add(word);
     const bySlot = groupBy(
       chosen,
       ({ call, slot }) => `${call.site.order} ${call.site.command.start} ${slot.kind} ${slot.heading.join()}`,
@@ -87,10 +93,6 @@ class TargetPlacer {
 
   private fileAt(path: string): SourceFile {
     return { path, text: this.sources.read(path) };
-  }
-
-  private obstacleAt({ file, end }: Pick<CMakeCommand, 'file' | 'end'>): Obstacle | null {
-    return obstacleAt(this.fileAt(file), end, { sources: this.sources.topDirectory, tree: this.sources.tree });
   }
 
   private scopesOf(links: DeclaredLink[], { name, alternatives = [] }: LinkItem): LinkScope[] {
@@ -122,9 +124,11 @@ class TargetPlacer {
       (trace.runs.get(command) ?? 1) === 1 &&
       !blocksAround(command).some(({ name }) => name === 'foreach' || name === 'while') &&
       isImpliedBy(target, undecided) &&
-      !this.obstacleAt(command);
+      !this.project.obstacleAt(command);
     const sites = [...unique(outer), ...inner].filter(isEditable);
-    return sites.map((site) => new TargetCall(site, this.fileAt(site.command.file), this.name, trace, this.habits()));
+    return sites.map(
+      (site) => new TargetCall(site, this.fileAt(site.command.file), this.name, trace, this.project.habits()),
+    );
   });
 
   private components(items: LinkItem[]): { steps: Step[]; rest: LinkItem[] } {
@@ -188,9 +192,11 @@ class TargetPlacer {
     const { call, slot, neighbours, tier } = candidate;
     const nearby = neighbours.length > 0 ? neighbours : this.mentions();
     const spellings =
-      item.isOwn || item.name.includes('::') ? this.habits().spellingsOf(item.name, nearby) : [item.name];
-    const given = this.added.get(call.site.command) ?? new Set<string>();
-    for (const word of call.isDirect ? [this.habits().nameOf(item.name, nearby)] : unique([...given, ...spellings])) {
+      item.isOwn || item.name.includes('::') ? this.project.habits().spellingsOf(item.name, nearby) : [item.name];
+    const given = this.project.added.get(call.site.command) ?? new Set<string>();
+    for (const word of call.isDirect
+      ? [this.project.habits().nameOf(item.name, nearby)]
+      : unique([...given, ...spellings])) {
       const trial = call.tryWith(slot, word);
       // A link in a branch that we cannot decide counts only where the list's other words go the same way.
       const links = trial.linksOf(this.name).filter(({ certain }) => certain || tier === 0);
@@ -217,7 +223,7 @@ class TargetPlacer {
 
   private readonly mentions = once(() =>
     unique(this.target?.links.flatMap(({ site }) => site ?? []) ?? []).flatMap((site) =>
-      this.habits().mentionsIn(site),
+      this.project.habits().mentionsIn(site),
     ),
   );
 
@@ -230,11 +236,12 @@ class TargetPlacer {
       throw new Obstacle(`${path} has changed, and may no longer define ${this.name}: run CMake again.`);
     }
     const file = this.fileAt(path);
-    const obstacle = this.obstacleAt({ file: path, end: anchor?.end ?? file.text.length });
+    const obstacle = this.project.obstacleAt({ file: path, end: anchor?.end ?? file.text.length });
     if (!obstacle) return { file, anchor };
     // The target may come from an included file that is not ours, or above the part of a generated one that is kept.
     const including = this.target?.call;
-    if (including && !this.obstacleAt(including)) return { file: this.fileAt(including.file), anchor: including };
+    if (including && !this.project.obstacleAt(including))
+      return { file: this.fileAt(including.file), anchor: including };
     throw obstacle;
   }
 
@@ -253,7 +260,7 @@ class TargetPlacer {
     const { file, anchor } = this.home();
     const spelled = items.map((item) => ({
       ...item,
-      name: item.isOwn ? this.habits().nameOf(item.name, this.mentions()) : item.name,
+      name: item.isOwn ? this.project.habits().nameOf(item.name, this.mentions()) : item.name,
     }));
     const signature = this.sources.signatureOf(this.name);
     const isForced = signature === 'plain' && items.some((item) => this.mustBePrivate(item));

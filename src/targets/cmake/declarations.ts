@@ -66,7 +66,7 @@ export interface DeclaredTarget {
   call: CMakeCommand | null;
   /** The source directory. */
   directory: string;
-  /** The arguments of that call, of `add_library` and of `target_sources`, among which are its files. */
+  /** The arguments of that call, of `add_library` and of `target_sources`, among which are its files. Each may be a list. */
   words: string[];
   links: DeclaredLink[];
   /** What `add_dependencies` builds before it. */
@@ -88,15 +88,15 @@ export class Declarations {
 
   /** Records a command, if it is about targets. */
   record(command: CMakeCommand, args: string[], context: RunContext, site: () => CallSite): void {
-    const [name = '', ...rest] = args;
+    const [name, rest] = [args[0] ?? '', args.slice(1)];
     switch (command.name) {
       case 'add_library':
       case 'add_executable':
         if (rest[0] === 'ALIAS') this.alias(name, rest[1] ?? '', context);
-        else this.define(command, args, context, site());
+        else this.define(command, name, rest, context, site());
         break;
       case 'target_sources':
-        append(this.named(name, site()).words, rest.flatMap(splitList));
+        append(this.named(name, site()).words, rest);
         break;
       case 'add_dependencies':
         append(this.named(name, site()).orderedAfter, rest.flatMap(splitList));
@@ -170,7 +170,8 @@ export class Declarations {
 
   private define(
     command: CMakeCommand,
-    [name = '', ...words]: string[],
+    name: string,
+    words: string[],
     { scope, undecided }: RunContext,
     site: CallSite,
   ): void {
@@ -182,7 +183,7 @@ export class Declarations {
     target.call ??= site.outermost;
     target.directory = site.directory;
     target.definitions.push({ site, undecided });
-    append(target.words, [...(site.command === command ? [] : site.args), ...words].flatMap(splitList));
+    target.words = target.words.concat(site.command === command ? [] : site.args, words);
     if (target.imported || type === 'INTERFACE') return;
     for (const item of splitList(scope.get(DIRECTORY_LIBRARIES)))
       target.links.push({ item, scope: null, certain: true, site: null });

@@ -8,7 +8,7 @@ import type { Attempt, FoundPackages } from '../build-system';
 import { PackageReading, type ImportedTarget } from '../installed/cmake-package';
 import { ConfiguredTargets } from '../installed/configured-targets';
 import { configFilesOf, type ConfigFile } from '../installed/layout';
-import type { LinkInterface } from '../link-interface';
+import { emptyInterface, type LinkInterface } from '../link-interface';
 import { LIBRARY_NAME } from '../link-line';
 import type { Target } from '../types';
 
@@ -54,6 +54,7 @@ export class FoundByCMake implements FoundPackages {
 
   /** Packages are read only once one of them could be a target. */
   interfaceOf(items: string[]): LinkInterface {
+    if (items.length === 0) return emptyInterface();
     const mayBeTargets = items.some((item) => !/^[-/]/.test(item));
     const targets = mayBeTargets ? this.configured() : new ConfiguredTargets(new Map(), '');
     return targets.interfaceOf([importedTarget('', 'INTERFACE_LINK_LIBRARIES', items)]);

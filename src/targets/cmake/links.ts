@@ -3,7 +3,7 @@
 // files give all that a target is built after, which is certain but flattened. Each corrects the other.
 
 import { resolve } from 'node:path';
-import { append, groupBy, memo, once, reachable, unique, uniqueBy } from '../../support/collections';
+import { groupBy, memo, once, reachable, unique, uniqueBy } from '../../support/collections';
 import { isFile, readTextOrNull } from '../../support/paths';
 import type { Attempt, Declaration, Dependency, FoundPackages } from '../build-system';
 import { HEADER_NAME } from '../link-line';
@@ -16,6 +16,8 @@ import type { Sources } from './sources';
 /** What the code says of one target. */
 interface Written {
   dependencies: (Dependency & { target: CMakeTarget })[];
+  /** The targets of those. */
+  linked: CMakeTarget[];
   /** The items that are no target of the tree. */
   others: string[];
 }
@@ -59,7 +61,8 @@ export class Links {
   /** A wrapper may take headers and pass them to no CMake command, so any word of its call may be one. */
   headersOf(target: CMakeTarget): string[] {
     const declared = this.declared(target);
-    const words = declared?.words.map((word) => word.replace(/^\$<BUILD_INTERFACE:(.*)>$/, '$1')) ?? [];
+    const words =
+      declared?.words.flatMap(splitList).map((word) => word.replace(/^\$<BUILD_INTERFACE:(.*)>$/, '$1')) ?? [];
     const headers = words.filter((word) => HEADER_NAME.test(word) && isKnown(word));
     const places = (word: string): string[] =>
       [declared?.directory ?? '/', target.directory].map((it) => resolve(it, word));
@@ -93,13 +96,14 @@ export class Links {
         ([name, it]) => couldBe(name, target.name) && !(declared?.call && it.call),
       );
       const doubtful = perhaps.flatMap(([, { links }]) => links.map((link) => ({ ...link, certain: false })));
-      const written: Written = { dependencies: [], others: [] };
+      const written: Written = { dependencies: [], linked: [], others: [] };
       for (const { item, scope, certain } of this.evaluated([...(declared?.links ?? []), ...doubtful], target)) {
         const dependency = this.named(item, target);
         if (!dependency) written.others.push(this.outsideItem(item));
         else if (scope === 'INTERFACE' || (certain && this.isCodeNewer()) || this.mayLink(target, dependency))
           written.dependencies.push({ target: dependency, scope: scope ?? 'PUBLIC' });
       }
+      written.linked = written.dependencies.map((edge) => edge.target);
       return written;
     });
   }
@@ -115,10 +119,8 @@ export class Links {
     const evaluated: DeclaredLink[] = [];
     for (const alike of groupBy(links, ({ scope, certain }) => `${scope} ${certain}`).values()) {
       const items = splitList(evaluateExpressions(alike.map(({ item }) => item).join(';'), consumer));
-      append(
-        evaluated,
-        items.map((item) => ({ ...(alike[0] as DeclaredLink), item })),
-      );
+      const { scope, certain, site } = alike[0] as DeclaredLink;
+      items.forEach((item) => evaluated.push({ item, scope, certain, site }));
     }
     return evaluated;
   }
@@ -138,8 +140,7 @@ export class Links {
   }
 
   private unexplainedPrerequisites(target: CMakeTarget): CMakeTarget[] {
-    const linkedBy = (it: CMakeTarget): CMakeTarget[] => this.writtenFor(it).dependencies.map((edge) => edge.target);
-    const linked = reachable([target], linkedBy);
+    const linked = reachable([target], (it) => this.writtenFor(it).linked);
     const rest = this.prerequisitesOf(target).filter((it) => !linked.has(it) && it.kind !== 'executable');
     if (rest.length === 0) return [];
     // `add_dependencies` only orders, but an object library may be named there and have its objects used too.

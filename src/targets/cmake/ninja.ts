@@ -3,7 +3,7 @@
 // Ninja Multi-Config writes the statements of each configuration to `CMakeFiles/impl-<Config>.ninja`.
 
 import { join } from 'node:path';
-import { groupBy, once, unique } from '../../support/collections';
+import { groupBy, memo, once, unique } from '../../support/collections';
 import { namesIn } from '../../support/paths';
 import { damaged, type TreePaths } from '../build-file';
 import type { Attempt } from '../build-system';
@@ -24,6 +24,10 @@ const KINDS: Record<string, TargetKind> = {
   MODULE_LIBRARY: 'module',
   STATIC_LIBRARY: 'static',
 };
+
+type Link = Pick<CMakeTarget, 'kind' | 'output' | 'linkWords'>;
+
+const NO_LINK: Link = { kind: 'objects', output: null, linkWords: () => [] };
 
 export function readNinjaProject(paths: TreePaths, cache: Map<string, string>, attempt: Attempt): Project {
   const { root } = paths;
@@ -67,6 +71,7 @@ export function readNinjaProject(paths: TreePaths, cache: Map<string, string>, a
 class Configuration implements Project {
   private readonly byName = new Map<string, CMakeTarget>();
   private readonly byOutput = new Map<string, CMakeTarget>();
+  private readonly byOrder = new Map<string, CMakeTarget | null>();
   private readonly byLink = new Map<BuildStatement, CMakeTarget>();
   /** Each target's link. An OBJECT library has one of its compilations, which all wait for the same targets. */
   private readonly statements = new Map<string, BuildStatement>();
@@ -97,9 +102,7 @@ class Configuration implements Project {
   prerequisitesOf(target: CMakeTarget): CMakeTarget[] {
     const suffix = this.configuration === null ? '' : `_${this.configuration}`;
     const waitsFor = this.graph.producerOf(ORDER_PREFIX + target.name + suffix)?.dependencies().orderOnly ?? [];
-    return waitsFor
-      .flatMap((phony) => this.targetNamed(this.nameInOrder(phony) ?? target.name) ?? [])
-      .filter((it) => it !== target);
+    return waitsFor.map(this.targetInOrder).filter((it): it is CMakeTarget => it !== null && it !== target);
   }
 
   /** `start` may be another configuration's. */
@@ -127,12 +130,11 @@ class Configuration implements Project {
     const words = (): string[] =>
       shellWords(['FLAGS', 'LINK_FLAGS', 'LINK_PATH', 'LINK_LIBRARIES'].map((name) => link.binding(name)).join(' '));
     const path = this.paths.output(output);
-    const target: CMakeTarget = {
-      ...this.withObjects(owner, () => link.dependencies().inputs.filter((input) => OBJECT_NAME.test(input))),
+    const target = this.newTarget(owner, () => link.dependencies().inputs.filter((input) => OBJECT_NAME.test(input)), {
       kind,
       output: path,
       linkWords: once(() => withAbsolutePaths(words(), (word) => this.paths.resolve(word))),
-    };
+    });
     this.byName.set(owner.name, target);
     this.byOutput.set(path, target);
     this.byLink.set(link, target);
@@ -140,20 +142,28 @@ class Configuration implements Project {
   }
 
   /** `spellings` are its objects as the Ninja file has them. */
-  private withObjects(owner: Owner, spellings: () => string[]): CMakeTarget {
-    const compilations = (): BuildStatement[] => spellings().flatMap((object) => this.graph.producerOf(object) ?? []);
+  private newTarget(
+    { name, directory }: Owner,
+    spellings: () => string[],
+    { kind, output, linkWords }: Link,
+  ): CMakeTarget {
+    const compilations = (): BuildStatement[] =>
+      spellings()
+        .map((object) => this.graph.producerOf(object))
+        .filter((it) => it !== null);
     return {
-      ...owner,
+      name,
+      directory,
       tree: this.paths.root,
       configuration: this.configuration,
-      kind: 'objects',
-      output: null,
+      kind,
+      output,
       objects: once(() => spellings().map((object) => this.graph.absolute(object))),
       sources: () =>
         compilations()
-          .filter((it) => this.compiledFor(it)?.name === owner.name)
+          .filter((it) => this.compiledFor(it)?.name === name)
           .flatMap((it) => this.graph.sourceOf(it) ?? []),
-      linkWords: () => [],
+      linkWords,
     };
   }
 
@@ -171,6 +181,12 @@ class Configuration implements Project {
     const compiledFor = this.byLink.has(statement) ? null : this.compiledFor(statement);
     return compiledFor ? this.targetNamed(compiledFor.name) : (this.byLink.get(statement) ?? null);
   }
+
+  private readonly targetInOrder = (phony: string): CMakeTarget | null =>
+    memo(this.byOrder, phony, () => {
+      const name = this.nameInOrder(phony);
+      return name === null ? null : this.targetNamed(name);
+    });
 
   private nameInOrder(phony: string): string | null {
     const suffixLength = this.configuration === null ? 0 : this.configuration.length + 1;
@@ -202,7 +218,7 @@ class Configuration implements Project {
       this.statements.set(name, first.statement);
       this.byName.set(
         name,
-        this.withObjects(first.owner, () => objects),
+        this.newTarget(first.owner, () => objects, NO_LINK),
       );
     }
   });

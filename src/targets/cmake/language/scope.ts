@@ -124,7 +124,9 @@ export class Scope {
   }
 
   expandAll(args: Argument[]): string[] {
-    return args.flatMap((argument) => this.expand(argument));
+    // Most commands list plain file names, often hundreds.
+    const texts = args.map(({ text }) => text);
+    return texts.every(isPlain) ? texts : args.flatMap((argument) => this.expand(argument));
   }
 
   private substitute(text: string): string {
@@ -145,6 +147,11 @@ export class Scope {
     }
     return current;
   }
+}
+
+/** Whether an argument stands for itself, in whatever form it is written. */
+function isPlain(text: string): boolean {
+  return text !== '' && !/[$\\;]/.test(text);
 }
 
 function commonStart([first = [], ...others]: string[][]): string[] {

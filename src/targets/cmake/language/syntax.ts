@@ -27,7 +27,8 @@ export interface CMakeCommand extends Span {
 const BLOCKS = new Set(['if', 'foreach', 'while', 'function', 'macro', 'block']);
 const MAX_NESTING = 200;
 
-const SKIPPED = /\s+|#\[(=*)\[[^]*?(?:\]\1\]|$)|#[^\n]*/y;
+const SPACE = /\s*/y;
+const COMMENT = /#\[(=*)\[[^]*?(?:\]\1\]|$)|#[^\n]*/y;
 const BRACKET = /\[(=*)\[\n?([^]*?)(?:\]\1\]|$)/y;
 const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"/y;
 const BARE = /[()]|(?:[^\s()#"\\]+|\\[^]|"[^"\n]*")+/y;
@@ -70,56 +71,65 @@ export function blocksAround({ parent }: CMakeCommand): CMakeCommand[] {
   return parent ? [parent, ...blocksAround(parent)] : [];
 }
 
-function* flatCommands(file: string, text: string): Generator<CMakeCommand> {
+function flatCommands(file: string, text: string): CMakeCommand[] {
+  const commands: CMakeCommand[] = [];
+  const lineAt = lineCounter(text);
   let command: CMakeCommand | null = null;
   let depth = 0;
-  for (const { text: token, form, line, start, end } of tokens(file, text)) {
-    const mark = form === 'bare' ? token : '';
+  for (let start = endOfSkipped(text, 0); start < text.length;) {
+    const token = tokenAt(text, start);
+    if (!token) throw damaged(file, `the quote on line ${lineAt(start)} has no end`);
+    const { end } = token;
+    const mark = token.form === 'bare' ? token.text : '';
     if (!command) {
+      const [name, line] = [mark.toLowerCase(), lineAt(start)];
       if (!/^\w+$/.test(mark)) throw damaged(file, `line ${line} is not a CMake command`);
-      command = {
-        name: token.toLowerCase(),
-        args: [],
-        file,
-        line,
-        start,
-        end,
-        body: [],
-        alternatives: [],
-        parent: null,
-      };
+      command = { name, args: [], file, line, start, end, body: [], alternatives: [], parent: null };
     } else if (depth === 0) {
       if (mark !== '(') throw damaged(file, `line ${command.line} is not a CMake command`);
       depth = 1;
+    } else if (mark === ')' && depth === 1) {
+      command.end = end;
+      commands.push(command);
+      [command, depth] = [null, 0];
     } else {
       depth += Number(mark === '(') - Number(mark === ')');
-      if (depth > 0) {
-        command.args.push({ text: token, form, start, end });
-      } else {
-        command.end = end;
-        yield command;
-        command = null;
-      }
+      command.args.push(token);
     }
+    start = endOfSkipped(text, end);
   }
   if (command) throw damaged(file, `cut short in the command on line ${command.line}`);
+  return commands;
 }
 
-function* tokens(file: string, text: string): Generator<Argument & Span & { line: number }> {
+/** Gives the line of each of some rising offsets. */
+function lineCounter(text: string): (offset: number) => number {
   let line = 1;
   let nextBreak = text.indexOf('\n');
-  for (let start = 0, end; start < text.length; start = end) {
-    if ((end = endOf(SKIPPED, text, start)) > start) continue;
-    for (; nextBreak >= 0 && nextBreak < start; nextBreak = text.indexOf('\n', nextBreak + 1)) line++;
-    if (text[start] === '[' && (end = endOf(BRACKET, text, start)) > start) {
-      BRACKET.lastIndex = start;
-      yield { text: BRACKET.exec(text)?.[2] ?? '', form: 'bracket', line, start, end };
-    } else if (text[start] === '"' && (end = endOf(QUOTED, text, start)) > start) {
-      yield { text: text.slice(start + 1, end - 1), form: 'quoted', line, start, end };
-    } else if ((end = endOf(BARE, text, start)) > start) {
-      yield { text: text.slice(start, end), form: 'bare', line, start, end };
-    } else throw damaged(file, `the quote on line ${line} has no end`);
+  return (offset) => {
+    for (; nextBreak >= 0 && nextBreak < offset; nextBreak = text.indexOf('\n', nextBreak + 1)) line++;
+    return line;
+  };
+}
+
+/** Past white space and comments. */
+function endOfSkipped(text: string, start: number): number {
+  let end = endOf(SPACE, text, start);
+  while (text[end] === '#') end = endOf(SPACE, text, endOf(COMMENT, text, end));
+  return end;
+}
+
+/** Null at a quote that has no end. */
+function tokenAt(text: string, start: number): (Argument & Span) | null {
+  let end;
+  if (text[start] === '[' && (end = endOf(BRACKET, text, start)) > start) {
+    BRACKET.lastIndex = start;
+    return { text: BRACKET.exec(text)?.[2] ?? '', form: 'bracket', start, end };
   }
+  if (text[start] === '"' && (end = endOf(QUOTED, text, start)) > start)
+    return { text: text.slice(start + 1, end - 1), form: 'quoted', start, end };
+  end = endOf(BARE, text, start);
+  return end > start ? { text: text.slice(start, end), form: 'bare', start, end } : null;
 }
 
 /** `start` itself where the pattern does not match there. */
