@@ -41,10 +41,11 @@ export async function withOrigins<T extends Fault>(run: Run, faults: T[]): Promi
 
 /** For each fault, the origins of its references by position. */
 async function locate(run: Run, faults: Fault[]): Promise<Map<Fault, ReferenceOrigin[]>> {
-  const uses = faults.flatMap((fault) => {
+  const uses: { fault: Fault; index: number; reference: Reference; name: string }[] = [];
+  faults.forEach((fault) => {
     const { rule, symbol, device, referencedBy } = fault;
-    if (symbol === null || device !== null || !OF_USES.has(rule)) return [];
-    return referencedBy.map((reference, index) => ({ fault, index, reference, name: symbol.name }));
+    if (symbol === null || device !== null || !OF_USES.has(rule)) return;
+    referencedBy.forEach((reference, index) => uses.push({ fault, index, reference, name: symbol.name }));
   });
   const { root } = run.files;
   const files = [...groupBy(uses, ({ reference }) => reference.path)].flatMap(([path, own]) => {

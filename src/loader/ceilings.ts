@@ -35,8 +35,10 @@ function excessesOf(
   if (maxVersion.length === 0 && !run.confinement) return [];
   return file.versionNeeds.flatMap(({ library, versions }) => {
     const ceilings = [...maxVersion, ...(run.confinement?.ceilings(path, library) ?? [])];
+    const limits = ceilings.map(parseVersion);
     return versions.flatMap((version) => {
-      const ceiling = ceilings.find((it) => isPast(parseVersion(version), parseVersion(it)));
+      const needed = parseVersion(version);
+      const ceiling = ceilings[limits.findIndex((limit) => isPast(needed, limit))];
       return ceiling === undefined ? [] : [{ library, version, ceiling }];
     });
   });

@@ -17,6 +17,7 @@ import { isFound, type Loaded, type Need } from './types';
 import { adviceOnOldLibrary } from './version-faults';
 
 const at = ({ scope }: Closure, position: number | null): Loaded => scope[position ?? -1] as Loaded;
+
 /**
  * Parts each file's unmet references into notes on what a host lends, and the rest, for diagnosis. `absent` are the
  * libraries that may have had them. Tells whether there is such a rest.
@@ -56,9 +57,10 @@ export function hostNotes(
     run.session,
     references.map((reference) => reference.name),
   );
+  const referencedBy = [referenceTo(holder)];
   return references.map(({ name, version }) => {
     const symbol = nameOf(name, version);
-    const details = { symbol, advice, referencedBy: [referenceTo(holder)] };
+    const details = { symbol, advice, referencedBy };
     return newFault('host-provided', artifact.path, `${symbol.demangled} is left to ${host}`, details);
   });
 }

@@ -25,6 +25,7 @@ export interface Calls {
   layOutBundles: { request: [Array<string>, null]; answer: Array<OrRefusal<BundleLayout | null>> };
   unpackBundles: { request: [Array<BundlePart>, null]; answer: Array<OrRefusal<Unpacked>> };
   cancelUnpacking: { request: null; answer: null };
+  removeDirectory: { request: string; answer: null };
   prepareQuery: { request: Question; answer: number };
   searchFiles: { request: [Array<number>, [number, boolean]]; answer: Array<OrRefusal<Hits>> };
   countOverlaps: { request: [number, Array<number>]; answer: Array<number> };

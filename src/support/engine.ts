@@ -6,14 +6,17 @@ const NODE_20 = '11.3.';
 const FOR_SHORT_RUNS =
   '--interrupt-budget=1000000 --semi-space-growth-factor=16 --incremental-marking-hard-trigger=100';
 const DEFAULTS = '--interrupt-budget=67584 --semi-space-growth-factor=2 --incremental-marking-hard-trigger=0';
-/** With fewer files, the run is over before loading `node:v8` has paid off. */
+/** A run that has fewer files, and is younger, is over before loading `node:v8` has paid off. */
 const MIN_FILES = 128;
+const MIN_AGE_MS = 100;
+const startedAt = Date.now();
 
 let state: 'untouched' | 'tuned' | 'restored' = 'untouched';
 
 /** For the command line alone: the flags hold for the whole process. */
 export function tuneEngineFor(files: number): void {
-  if (state !== 'untouched' || files < MIN_FILES || !process.versions.v8.startsWith(NODE_20)) return;
+  if (state !== 'untouched' || !process.versions.v8.startsWith(NODE_20)) return;
+  if (files < MIN_FILES && Date.now() - startedAt < MIN_AGE_MS) return;
   setFlags(FOR_SHORT_RUNS);
   state = 'tuned';
 }

@@ -78,5 +78,6 @@ export function directoryOf(path: string): string {
 
 /** Whether `path` is `directory` or lies below it. Both must be absolute and normal. */
 export function isWithin(path: string, directory: string): boolean {
-  return path === directory || path.startsWith(directory.endsWith('/') ? directory : `${directory}/`);
+  if (!path.startsWith(directory)) return false;
+  return path.length === directory.length || path[directory.length] === '/' || directory.endsWith('/');
 }

@@ -8,6 +8,7 @@ use linkcheck_bundles::{BundleLayout, Destination, Unpacked, lay_out, unpack};
 use linkcheck_formats::{Result, text};
 use linkcheck_symbols::store::Source;
 use serde::Deserialize;
+use std::{fs, io::ErrorKind};
 use ts_rs::TS;
 
 /// Null for each file that is no bundle.
@@ -38,4 +39,12 @@ pub fn unpack_bundles(run: &Run, (parts, ()): (Vec<BundlePart>, ())) -> Result<V
 pub fn cancel_unpacking(run: &Run, (): ()) -> Result<()> {
     run.unpacking.cancel();
     Ok(())
+}
+
+/// With all that is in it; no symlink is followed. Node's own `rmSync` takes twice as long.
+pub fn remove_directory(_: &Run, path: String) -> Result<()> {
+    match fs::remove_dir_all(text::to_path(&path)) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(()),
+    }
 }

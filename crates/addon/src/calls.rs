@@ -64,6 +64,7 @@ calls! {
     layOutBundles => bundles::lay_out_bundles,
     unpackBundles => bundles::unpack_bundles,
     cancelUnpacking => bundles::cancel_unpacking,
+    removeDirectory => bundles::remove_directory,
 
     prepareQuery => search::prepare_query,
     searchFiles => search::search_files,

@@ -2,7 +2,6 @@
 import { memo } from '../../support/collections';
 
 const MAX_PATH = 4096;
-const SHORT_LIST = 4;
 
 export class Labels {
   private readonly known = new Map<unknown, unknown>();
@@ -23,18 +22,16 @@ export class Labels {
     return text;
   }
 
-  /** A copy of plain data. A long list that was shared stays shared, and what holds no such path stays the same object. */
+  /** A copy of plain data. A list that was shared stays shared, and what holds no such path stays the same object. */
   data<T>(value: T): T {
     if (typeof value === 'string')
       return value.includes(this.root) ? (memo(this.known, value, () => this.text(value)) as T) : value;
     if (typeof value !== 'object' || value === null) return value;
     if (!Array.isArray(value)) return this.record(value as Record<string, unknown>) as T;
-    // A wheel has tens of thousands of small objects and lists, which are sooner read again than looked up.
-    return (value.length > SHORT_LIST ? memo(this.known, value, () => this.list(value)) : this.list(value)) as T;
+    return value.length === 0 ? value : (memo(this.known, value, () => this.list(value)) as T);
   }
 
   private list(items: unknown[]): unknown[] {
-    if (items.length === 0) return items;
     const copy = items.map((item) => this.data(item));
     return copy.every((item, index) => item === items[index]) ? items : copy;
   }
@@ -42,8 +39,9 @@ export class Labels {
   private record(fields: Record<string, unknown>): object {
     let copy = fields;
     for (const key in fields) {
-      const item = this.data(fields[key]);
-      if (item === fields[key]) continue;
+      const given = fields[key];
+      const item = given === null ? given : this.data(given);
+      if (item === given) continue;
       if (copy === fields) copy = { ...fields };
       copy[key] = item;
     }

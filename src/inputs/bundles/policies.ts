@@ -1,6 +1,7 @@
 /** What a bundle may expect of the system that it is installed on. The tags' figures are those of auditwheel 6.8. */
 import { basename, dirname } from 'node:path';
 import type { Confinement, Run } from '../../run';
+import { memo } from '../../support/collections';
 import { isWithin } from '../../support/paths';
 import { ceilingsOf, manylinuxGlibc } from '../../support/symbol-versions';
 import type { Installation, InstalledBundle } from './installation';
@@ -37,8 +38,11 @@ export function isSystemPath(path: string): boolean {
 /** The newest versions that the tag lets a file require of this library. One that the wheel brings has no ceiling. */
 export function tagCeilings(bundle: InstalledBundle, library: string): string[] {
   const policy = bundle.tags?.policy ?? '';
-  return manylinuxGlibc(policy) !== null && isGuaranteed(bundle, library) ? ceilingsOf([policy]) : [];
+  const hasCeilings = manylinuxGlibc(policy) !== null && isGuaranteed(bundle, library);
+  return hasCeilings ? memo(ceilingsByBundle, bundle, () => ceilingsOf([policy])) : [];
 }
+
+const ceilingsByBundle = new WeakMap<InstalledBundle, string[]>();
 
 /** A bundle's file finds what is installed with it, what `--library-path` names, and what it may expect of the system. */
 export function confinementOf(run: Run, { root, environment, owners, checked }: Installation): Confinement {

@@ -1,5 +1,5 @@
 /** The directory that bundles are unpacked into. It is gone after the run, however that ends. */
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LinkcheckError, toInputError } from '../../model/errors';
@@ -16,7 +16,7 @@ export async function withScratch<T>({ session, settings }: Run, work: (make: ()
   const cancel = (): void => void session.call('cancelUnpacking', null);
   const remove = (): void => {
     cancel();
-    if (directory !== null) rmSync(directory, { recursive: true, force: true });
+    if (directory !== null) session.call('removeDirectory', directory);
   };
   if (removals.size === 0) listen('on');
   removals.add(remove);

@@ -18,11 +18,11 @@ import { isGuaranteed, isSystemPath, tagCeilings } from './policies';
 export function holdToItself(run: Run, installation: Installation, results: Results): Results {
   const rules = new SelfContainment(run, installation);
   const faults = results.faults.filter((fault) => holdersOf(fault).some((path) => rules.isInstalled(path)));
-  const revised = rules.withoutConsequences(faults.flatMap((fault) => rules.revise(fault) ?? []));
+  const revised = rules.withoutConsequences(faults.map((fault) => rules.revise(fault)).filter((it) => it !== null));
   const reported = new Set(
-    faults.flatMap(({ rule, library, referencedBy: [holder] }) =>
-      rule === 'missing-library' ? `${holder?.path}\0${library}` : [],
-    ),
+    faults
+      .filter(({ rule }) => rule === 'missing-library')
+      .map(({ library, referencedBy: [holder] }) => `${holder?.path}\0${library}`),
   );
   const unreported = results.artifacts
     .flatMap((artifact) => rules.foundOutside(artifact))
@@ -51,10 +51,11 @@ class SelfContainment {
 
   /** Null for a fault of this machine. */
   revise(fault: Fault): Fault | null {
+    const { rule, library, subject } = fault;
+    if (library === null) return fault;
     const [holder = fault.artifact] = holdersOf(fault);
     const bundle = this.ownerOf(holder);
-    const { rule, library, subject } = fault;
-    if (!bundle || library === null) return fault;
+    if (!bundle) return fault;
     if (rule === 'missing-library') return this.reviseMissing(fault, bundle, holder, library);
     const hasCeiling = (version: string | null): boolean =>
       tagCeilings(bundle, library).some((it) => parseVersion(it)?.family === parseVersion(version ?? '')?.family);

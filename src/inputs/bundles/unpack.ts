@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { toInputError, type InputError } from '../../model/errors';
 import type { Unpacked } from '../../native/generated';
 import { isRefusal } from '../../native/types';
@@ -37,7 +36,7 @@ export async function unpackAll(
     const done = own.flatMap((index) => answers[index] ?? []).filter((it): it is Unpacked => !isRefusal(it));
     if (refusal) {
       errors.push({ path, code: refusal.code, message: refusal.message });
-      rmSync(directory, { recursive: true, force: true });
+      run.session.call('removeDirectory', directory);
       continue;
     }
     const files = unique(done.flatMap((it) => it.files)).sort();

@@ -32,6 +32,10 @@ impl Index {
         Ok(Some(Self { bytes, width, count: count as usize }))
     }
 
+    pub fn symbol_count(&self) -> usize {
+        self.count
+    }
+
     /// Every name, each ended by a NUL.
     pub fn names(&self) -> &[u8] {
         self.bytes.get((self.count + 1) * self.width..).unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use super::sources::{ObjectTables, Source, pages_of};
 use linkcheck_formats::{
-    elf::code::{Code, Definition, Function, Linkage, LinkedCode, ObjectCode, Storage, Target},
+    elf::code::{Code, Definition, FullTable, Function, Linkage, LinkedCode, ObjectCode, Storage, Target},
     elf::{Entry, Key, Reference, Version},
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -151,8 +151,11 @@ impl<'a> Module<'a> {
                     is_local || !it.name.contains(&b'@') && dynamic.lookup(&Key::new(it.name)).next().is_none()
                 };
                 let private = source.table().into_iter().flat_map(|it| it.definitions(|_, _| true)).filter(is_private);
-                let symbols = exported.chain(private.map(|definition| Symbol { definition, part: 0, export: None }));
-                Self::new(vec![Box::new(code)], symbols.collect())
+                // `.symtab` repeats the exports. Growing a list of this size would touch its memory twice.
+                let mut symbols =
+                    Vec::with_capacity(source.table().map_or(0, FullTable::symbol_count).max(dynamic.symbol_count()));
+                symbols.extend(exported.chain(private.map(|definition| Symbol { definition, part: 0, export: None })));
+                Self::new(vec![Box::new(code)], symbols)
             }
             (None, None) => Self::default(),
         }

@@ -129,7 +129,9 @@ impl Tables {
             if let Content::Archive(archive) = &file.content
                 && let Some(index) = trusted_index(archive)?
             {
-                return Ok(index.entries().map(|(name, _)| hash(name)).collect());
+                let mut defined = FxHashSet::with_capacity_and_hasher(index.symbol_count(), FxBuildHasher);
+                defined.extend(index.entries().map(|(name, _)| hash(name)));
+                return Ok(defined);
             }
             let mut defined = FxHashSet::default();
             for_each_part(file, |_, bytes| {

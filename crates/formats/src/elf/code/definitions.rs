@@ -65,6 +65,10 @@ impl FullTable {
         table.map_or(0, |it| it.size.saturating_add(sections.get(it.link).map_or(0, |names| names.size)))
     }
 
+    pub fn symbol_count(&self) -> usize {
+        self.table.entries().len()
+    }
+
     /// `wants` gets each definition before the end of its name is looked for, and the string table from that name on.
     pub fn definitions(&self, wants: impl Fn(&Definition<'_>, &[u8]) -> bool) -> impl Iterator<Item = Definition<'_>> {
         let strings = &self.table.strings;
