@@ -5,11 +5,13 @@ use linkcheck_formats::{Error, Result};
 use std::{
     cmp::Reverse,
     io::{BufReader, Read, Seek},
+    thread,
 };
 use zip::{ZipArchive, result::ZipError};
 
 /// Each part reads the directory again, which only a fair amount of work repays.
 const MIN_PART_BYTES: u64 = 4 << 20;
+const PARTS_PER_CORE: u64 = 2;
 const MAX_PARTS: u64 = 8;
 /// A member costs as much as this many bytes before its first one is read.
 const MEMBER_COST: u64 = 8 << 10;
@@ -28,7 +30,9 @@ pub fn lay_out(file: impl Read + Seek) -> Result<BundleLayout> {
 
     // The largest first, each to the part that has the least so far.
     sizes.sort_by_key(|&(_, size)| Reverse(size));
-    let mut parts = vec![(0, Vec::new()); (bytes / MIN_PART_BYTES).clamp(1, MAX_PARTS) as usize];
+    let cores = thread::available_parallelism().map_or(1, usize::from) as u64;
+    let most = MAX_PARTS.min(PARTS_PER_CORE * cores);
+    let mut parts = vec![(0, Vec::new()); (bytes / MIN_PART_BYTES).clamp(1, most) as usize];
     for (number, size) in sizes {
         if let Some((load, members)) = parts.iter_mut().min_by_key(|(load, _)| *load) {
             *load += size + MEMBER_COST;
