@@ -170,7 +170,10 @@ impl<'a> Pages<'a> {
     fn decoder(&self, codec: Codec) -> Option<Box<dyn Read + 'a>> {
         let input = BufReader::with_capacity(4 * PAGE, self.data.reader());
         Some(match codec {
-            Codec::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
+            // After each read, zlib copies up to 32 KiB of its output aside, which is more than a page.
+            Codec::Zlib => {
+                Box::new(BufReader::with_capacity(self.len.min(16 * PAGE), flate2::bufread::ZlibDecoder::new(input)))
+            }
             Codec::Zstd => Box::new(zstd::Decoder::with_buffer(input).ok()?),
         })
     }
