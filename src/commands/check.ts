@@ -40,12 +40,10 @@ async function checkInputs(inputs: Inputs, run: Run): Promise<Results> {
   const { named, swept, directories, errors } = inputs;
   const linked = [...named, ...swept].filter(isLocatedLinked);
   const archives = readTreeArchives(run, swept);
-  // Archives may keep workers busy. A linked file's survey is light, and waits until the addon has nothing to bind.
-  startSurvey(run, planSurvey(run, named.filter(isStatic), archives.others.filter(isStatic)));
+  startSurvey(run, planSurvey(run, named, archives.others));
 
   const loads = await checkLoadsInPlace(run, linked, swept.filter(isLocatedLinked));
   const duplicates = inBackground(findDuplicateState(run, loads.scopes));
-  startSurvey(run, planSurvey(run, named, archives.others));
   const unit = await checkNamedStatics(run, inputs);
   const targets = await checkSweptTargets(run, inputs, loads.unresolved);
   const checked = withParts(
