@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { libraryDirectories } from '../linker/directories';
-import { isRefusal, type FileId } from '../native/types';
+import { isLinked, isRefusal, type FileId } from '../native/types';
 import { perRun, type Run } from '../run';
 import { groupBy, memo, unique } from '../support/collections';
 import { directoryOf, isWithin, realPath } from '../support/paths';
@@ -114,6 +114,15 @@ export class Catalog {
     // A file that is no binary is a linker script, such as `libm.so`.
     const [found, meant] = [this.run.files.handle(first), this.run.files.handle(path)];
     return found === meant || (isRefusal(found) && found.code === 'not-a-binary') ? name : null;
+  }
+
+  /** Where a system library has no `-l` name, the path by its soname, which unlike the file's own outlasts an update. */
+  sonamePath(path: string): string | null {
+    const file = this.systemDirectories.includes(dirname(path)) ? this.run.files.open(path) : null;
+    if (!file || isRefusal(file) || !isLinked(file) || file.soname === null || this.linkName(path) !== null)
+      return null;
+    const link = `${dirname(path)}/${file.soname}`;
+    return this.isListed(link) && this.run.files.handle(link) === file.id ? link : null;
   }
 
   /** Whether the system has this archive as a shared library too. */

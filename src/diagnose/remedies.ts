@@ -34,7 +34,7 @@ export interface Remedy {
   /** The names that they mend. */
   symbols: string[];
   needs: SymbolNeed[];
-  /** What they leave undefined. */
+  /** What they leave undefined, and which of them should be installed otherwise. */
   note: string | null;
   /** What a command line needs besides. */
   noteOnFlags: string | null;
@@ -84,7 +84,7 @@ export async function findRemedies(run: Run, offers: Offers, cases: Case[]): Pro
 /** How a command line names a library. */
 export function flagFor(run: Run, path: string): string {
   const name = catalogOf(run).linkName(path);
-  if (name === null) return path;
+  if (name === null) return catalogOf(run).sonamePath(path) ?? path;
   return Object.hasOwn(DRIVER_FLAGS, name) ? (DRIVER_FLAGS[name] ?? path) : `-l${name}`;
 }
 
@@ -111,7 +111,8 @@ function toRemedy(run: Run, draft: Draft, cases: Case[]): Remedy {
     return [{ symbol: wanted.name, users: unique(users().map(({ target }) => target)), library, alternatives }];
   });
   const symbols = draft.mended.map(({ name }) => name);
-  return { referrer, libraries, symbols, needs, note: noteOnLeftovers(run, draft), noteOnFlags: noteOnRunPath(offers) };
+  const note = [noteOnLeftovers(run, draft), noteOnRuntimeOnly(run, chosen)].filter(Boolean).join(' ') || null;
+  return { referrer, libraries, symbols, needs, note, noteOnFlags: noteOnRunPath(offers) };
 }
 
 /** Adds what the chosen targets declare and the referrer does not, each before what it declares in turn. */
@@ -143,6 +144,13 @@ function noteOnLeftovers(run: Run, { plan: { unmet } }: Draft): string | null {
   const names = uniqueBy(unmet, (need) => need.name).map((need) => nameOf(need.name, need.version).demangled);
   const users = unique(unmet.map((need) => basename(need.neededBy)));
   return `This is not enough: what it takes from ${listOf(users, 3)} needs ${listOf(names, 3)}, for which no provider was found.`;
+}
+
+function noteOnRuntimeOnly(run: Run, libraries: Addition[]): string | null {
+  const names = libraries.flatMap(({ path }) => catalogOf(run).sonamePath(path) ?? []).map((path) => basename(path));
+  return names.length === 0
+    ? null
+    : `No -l name leads to ${listOf(names)} here, so this gives a path. For a fix that other machines can use, install the development files and check again.`;
 }
 
 function noteOnRunPath(offers: Ranked[]): string | null {

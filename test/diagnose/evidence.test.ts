@@ -79,6 +79,17 @@ describe.runIf(needs('cmake', 'ninja'))('the ranking', () => {
   });
 });
 
+const RUNTIME_ONLY = '/usr/lib/x86_64-linux-gnu/libapt-pkg.so.6.0';
+
+test.runIf(needs(RUNTIME_ONLY))('a system library without development files goes by its soname', async () => {
+  const box = sandbox();
+  const source = 'extern const char *pkgLibVersion; const char *front(void) { return pkgLibVersion; }';
+  box.library('libfront.so', source);
+  const { fixes } = await check(box, 'libfront.so');
+  expect(fixes).toMatchObject([{ flags: [RUNTIME_ONLY], note: expect.stringContaining('development files') }]);
+  box.library('libfront.so', source, `${fixes[0].flags[0]} -Wl,-z,defs`);
+});
+
 describe('no fix names', () => {
   const many = Array.from({ length: 10 }, (_, index) => `base${index}`);
 
