@@ -5,6 +5,7 @@ import { buildProgram } from '../../scripts/steps.mjs';
 
 const BENCHMARKS = [
   'peers',
+  'build-tree',
   'link',
   'large-library',
   'source-lines',

@@ -2,7 +2,7 @@
 
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -19,6 +19,16 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 export function sh(command, cwd) {
   return execFileSync('bash', ['--norc', '-ec', command], { cwd, env, encoding: 'utf8' });
 }
+
+/** A peer that takes the paths in the file `list`, `batch` at a time. */
+export const onAllCores = (list, batch, ...command) => [
+  'xargs',
+  '-a',
+  list,
+  `-P${availableParallelism()}`,
+  `-n${batch}`,
+  ...command,
+];
 
 /** The median milliseconds of each command, after one round that warms the cache. */
 export function times(commands, runs, cwd) {

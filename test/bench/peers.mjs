@@ -1,18 +1,8 @@
 // The everyday jobs, beside the tools that people use for them today.
 
-import { availableParallelism } from 'node:os';
-import { inScratch, judge, LLVM, ms, peakMiB, sh, SYSTEM, times, verified } from './measure.mjs';
+import { inScratch, judge, LLVM, ms, onAllCores, peakMiB, sh, SYSTEM, times, verified } from './measure.mjs';
 
 const TYPE_ID = '_ZN4mlir6detail14TypeIDResolverINS_4math5FmaOpEvE2idE';
-
-const onAllCores = (list, batch, ...command) => [
-  'xargs',
-  '-a',
-  list,
-  `-P${availableParallelism()}`,
-  `-n${batch}`,
-  ...command,
-];
 
 function sweep(scratch) {
   const count = Number(sh(`find ${SYSTEM} -type f -name '*.so*' -size +1 | tee libraries | wc -l`, scratch));
