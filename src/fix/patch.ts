@@ -6,6 +6,7 @@ import type { Change } from '../model/report';
 import { compareText, groupBy, uniqueBy } from '../support/collections';
 import { repositoryRoot } from '../support/find-up';
 import { isWithin, realPath, systemPath } from '../support/paths';
+import { lineCounter } from '../targets/build-file';
 import { lineStartAt } from './layout';
 import { applySplices, type SourceFile, type Splice, type Step } from './placement';
 
@@ -30,8 +31,7 @@ export function changedFiles(steps: Step[]): ChangedFile[] {
 }
 
 export function toChange({ path, text }: SourceFile, { start, end, insert }: Splice): Change {
-  let line = 1;
-  for (let next = text.indexOf('\n'); next >= 0 && next < start; next = text.indexOf('\n', next + 1)) line++;
+  const line = lineCounter(text)(start);
   const column = [...text.slice(lineStartAt(text, start), start)].length + 1;
   return { file: path, line, column, remove: text.slice(start, end), insert };
 }

@@ -11,6 +11,16 @@ export interface Span {
   end: number;
 }
 
+/** Gives the line of each of some rising offsets. */
+export function lineCounter(text: string): (offset: number) => number {
+  let line = 1;
+  let nextBreak = text.indexOf('\n');
+  return (offset) => {
+    for (; nextBreak >= 0 && nextBreak < offset; nextBreak = text.indexOf('\n', nextBreak + 1)) line++;
+    return line;
+  };
+}
+
 export function damaged(path: string, reason: string): LinkcheckError {
   return new LinkcheckError('malformed', reason, path);
 }

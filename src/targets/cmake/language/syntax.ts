@@ -2,7 +2,7 @@
 // runs from `#` to the line's end, or is a #[[bracket]]. Control flow is commands too: `if` to `endif` and the like.
 
 import { LinkcheckError } from '../../../model/errors';
-import { damaged, type Span } from '../../build-file';
+import { damaged, lineCounter, type Span } from '../../build-file';
 
 export interface Argument {
   text: string;
@@ -100,16 +100,6 @@ function flatCommands(file: string, text: string): CMakeCommand[] {
   }
   if (command) throw damaged(file, `cut short in the command on line ${command.line}`);
   return commands;
-}
-
-/** Gives the line of each of some rising offsets. */
-function lineCounter(text: string): (offset: number) => number {
-  let line = 1;
-  let nextBreak = text.indexOf('\n');
-  return (offset) => {
-    for (; nextBreak >= 0 && nextBreak < offset; nextBreak = text.indexOf('\n', nextBreak + 1)) line++;
-    return line;
-  };
 }
 
 /** Past white space and comments. */
