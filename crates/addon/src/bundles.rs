@@ -41,7 +41,7 @@ pub fn cancel_unpacking(run: &Run, (): ()) -> Result<()> {
     Ok(())
 }
 
-/// With all that is in it; no symlink is followed. Node's own `rmSync` takes twice as long.
+/// With all that is in it; no symlink is followed. Node 20's `rmSync` makes more system calls for each entry.
 pub fn remove_directory(_: &Run, path: String) -> Result<()> {
     match fs::remove_dir_all(text::to_path(&path)) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
