@@ -45,7 +45,10 @@ async function locate(run: Run, faults: Fault[]): Promise<Map<Fault, ReferenceOr
   faults.forEach((fault) => {
     const { rule, symbol, device, referencedBy } = fault;
     if (symbol === null || device !== null || !OF_USES.has(rule)) return;
-    referencedBy.forEach((reference, index) => uses.push({ fault, index, reference, name: symbol.name }));
+    referencedBy.forEach((reference, index) => {
+      const isKnown = reference.source === null && reference.function !== null;
+      if (!isKnown) uses.push({ fault, index, reference, name: symbol.name });
+    });
   });
   const { root } = run.files;
   const files = [...groupBy(uses, ({ reference }) => reference.path)].flatMap(([path, own]) => {

@@ -133,7 +133,8 @@ export async function checkDeclared(run: Run, graph: TargetGraph, targets: Build
     for (const { path } of own) {
       const uses = answers.next().value ?? [];
       if (isRefusal(uses)) result.errors.push({ path, code: uses.code, message: uses.message });
-      const symbols = isRefusal(uses) || uses.length === 0 ? [] : toSymbols(path, ownUses(run, graph, target, uses));
+      const symbols =
+        isRefusal(uses) || uses.length === 0 ? [] : toSymbols(run, path, ownUses(run, graph, target, uses));
       const entry = { rule: 'undeclared-dependency', artifact: path, holder: path, intoSharedLibrary: false } as const;
       if (symbols.length > 0) result.unresolved.push({ ...entry, libc: shared.libc, scope: scope(), symbols });
     }
@@ -155,17 +156,16 @@ function ownUses(run: Run, graph: TargetGraph, target: BuildTarget, uses: UnmetU
   return uses.filter(({ name, member }) => !isSupplied(name) && !isForeign(member));
 }
 
-function toSymbols(path: string, uses: UnmetUse[]): UnresolvedSymbol[] {
+function toSymbols(run: Run, path: string, uses: UnmetUse[]): UnresolvedSymbol[] {
+  const target = run.targets.targetOf(path)?.name ?? null;
   const symbols = new Map<string, UnresolvedSymbol>();
   uses.forEach((use) => {
-    const { name, version, hidden } = use;
-    const symbol = memo(symbols, versionedName(use), (): UnresolvedSymbol => ({
-      name,
-      version,
-      hidden,
-      referencedBy: [],
-    }));
-    symbol.referencedBy.push({ path, member: use.member, function: use.function });
+    const { name, version, hidden, member } = use;
+    const source = use.mayHaveLine ? undefined : null;
+    const reference = { path, member, function: use.function, target, source };
+    const symbol = symbols.get(versionedName(use));
+    if (symbol) symbol.referencedBy.push(reference);
+    else symbols.set(versionedName(use), { name, version, hidden, referencedBy: [reference] });
   });
   return [...symbols.values()];
 }

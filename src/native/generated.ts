@@ -730,6 +730,7 @@ export type UnmetUse = {
   member: string | null;
   /** Demangled. */
   function: string | null;
+  mayHaveLine: boolean;
 };
 
 /** Names are relative, and have no `.` or empty part. */

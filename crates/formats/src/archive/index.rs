@@ -2,7 +2,7 @@
 //! each symbol, then the names. `/` has 32-bit numbers and `/SYM64/` 64-bit ones.
 
 use super::{FIRST_HEADER, Header};
-use crate::{Error, Region, Result};
+use crate::{Error, Region, Result, relocatable::VersionedName};
 
 pub struct Index {
     bytes: Vec<u8>,
@@ -49,5 +49,12 @@ impl Index {
         memchr::memchr_iter(0, names)
             .map(move |end| names.get(std::mem::replace(&mut start, end + 1)..end).unwrap_or_default())
             .zip(positions)
+    }
+
+    /// The same, with the versions split off. Few archives have any, and one scan of all names is quicker than one each.
+    pub fn symbols(&self) -> impl Iterator<Item = (VersionedName<'_>, u64)> {
+        let parse =
+            if memchr::memchr(b'@', self.names()).is_some() { VersionedName::parse } else { VersionedName::plain };
+        self.entries().map(move |(spelling, position)| (parse(spelling), position))
     }
 }

@@ -123,8 +123,14 @@ impl<'a> Sections<'a> {
         raw.map(|raw| self.describe(index, raw)).ok_or_else(|| Error::malformed(format!("there is no section {index}")))
     }
 
-    pub fn has_name_starting(&self, prefixes: &[&[u8]]) -> bool {
-        let mut names = self.raw().iter().filter_map(|raw| self.names.get(raw.sh_name.get(LE) as usize..));
+    /// Whether a section of data has one of the prefixes. Most sections are functions, their groups and relocations.
+    pub fn has_data_named(&self, prefixes: &[&[u8]]) -> bool {
+        let is_data = |raw: &&RawSection| {
+            raw.sh_flags.get(LE) & u64::from(elf::SHF_EXECINSTR) == 0
+                && !matches!(raw.sh_type.get(LE), elf::SHT_GROUP | elf::SHT_RELA)
+        };
+        let data = self.raw().iter().filter(is_data);
+        let mut names = data.filter_map(|raw| self.names.get(raw.sh_name.get(LE) as usize..));
         names.any(|name| prefixes.iter().any(|prefix| name.get(1) == prefix.get(1) && name.starts_with(prefix)))
     }
 

@@ -75,13 +75,16 @@ impl Graph {
     /// Bitcode has no sections, and gives an empty graph.
     pub fn read(file: Region<'_>) -> Result<Self> {
         let Format::Object(header) = Format::of(file)? else { return Ok(Self::default()) };
-        let sections = Sections::read(file, &header)?;
+        Self::of_sections(&Sections::read(file, &header)?)
+    }
+
+    pub fn of_sections(sections: &Sections<'_>) -> Result<Self> {
         let table = sections.symbol_table(elf::SHT_SYMTAB)?;
         let mut graph = Self::default();
-        graph.read_nodes(&sections)?;
+        graph.read_nodes(sections)?;
         let targets = graph.read_symbols(&table);
-        graph.read_edges(&sections, &table, &targets)?;
-        graph.read_groups(&sections, &table)?;
+        graph.read_edges(sections, &table, &targets)?;
+        graph.read_groups(sections, &table)?;
         Ok(graph)
     }
 

@@ -12,7 +12,11 @@ impl<'a> VersionedName<'a> {
         match memchr::memchr(b'@', spelling).and_then(|at| spelling.split_at_checked(at)) {
             Some((name, [_, b'@', version @ ..])) => Self { name, version: Some(version), is_default: true },
             Some((name, [_, version @ ..])) => Self { name, version: Some(version), is_default: false },
-            _ => Self { name: spelling, version: None, is_default: true },
+            _ => Self::plain(spelling),
         }
+    }
+
+    pub fn plain(name: &'a [u8]) -> Self {
+        Self { name, version: None, is_default: true }
     }
 }

@@ -57,7 +57,7 @@ impl Inspection {
             Self::TypeUnits => units.any(|start| {
                 matches!(start, [_, _, _, _, 5, 0, DW_UT_TYPE, ..] | [0xff, 0xff, 0xff, 0xff, .., 5, 0, DW_UT_TYPE])
             }),
-            Self::GccLtoSections => sections.has_name_starting(&[b".gnu.lto_.symtab."]),
+            Self::GccLtoSections => sections.has_data_named(&[b".gnu.lto_.symtab."]),
             Self::OldVersionOnly => false,
         })
     }

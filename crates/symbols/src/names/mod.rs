@@ -1,6 +1,7 @@
 //! Symbol names as people read them.
 
 mod comparable;
+mod hash;
 mod identifiers;
 mod itanium;
 mod limits;
@@ -10,6 +11,7 @@ mod special;
 mod text;
 
 pub use comparable::comparable;
+pub use hash::{NameHash, hash, hash_unversioned};
 pub use identifiers::spelled_identifiers;
 pub use limits::{MAX_DEPTH, MAX_EXPANSION, MAX_MANGLED_LENGTH};
 pub use outline::{Outline, outline};

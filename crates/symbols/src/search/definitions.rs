@@ -122,7 +122,7 @@ pub(super) fn trusted_index(archive: &ArchiveFile) -> Result<Option<&Index>> {
 fn in_archive(archive: &ArchiveFile, filter: Filter<'_>) -> Result<Vec<Definition>> {
     let members: BTreeSet<usize> = match trusted_index(archive)? {
         Some(index) if !filter.with_private => {
-            let wanted = index.entries().filter(|(spelling, _)| (filter.accepts)(VersionedName::parse(spelling).name));
+            let wanted = index.symbols().filter(|(symbol, _)| (filter.accepts)(symbol.name));
             wanted.map(|(_, position)| archive.member_at(position)).collect::<Result<_>>()?
         }
         _ => {

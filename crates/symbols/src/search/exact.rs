@@ -1,7 +1,10 @@
 //! Finds the definitions of many names at once, by their exact spelling.
 
 use super::definitions::{Definition, Filter, definitions, trusted_index};
-use crate::store::{Binary, Content};
+use crate::{
+    names::{NameHash, hash_unversioned},
+    store::{ArchiveFile, Binary, Content},
+};
 use linkcheck_formats::{
     Result,
     elf::Key,
@@ -23,44 +26,61 @@ pub struct Referenced {
 
 pub struct ExactNames {
     names: FxHashSet<Vec<u8>>,
-    hashed: Vec<(Vec<u8>, u32)>,
+    hashes: FxHashSet<NameHash>,
+    /// With the hashes that libraries use.
+    keys: Vec<(Vec<u8>, u32)>,
 }
 
 impl ExactNames {
     pub fn new(names: &[String]) -> Self {
-        let mut hashed: Vec<_> = names.iter().map(|name| text::to_bytes(name).into_owned()).map(with_hash).collect();
-        hashed.sort_unstable();
-        hashed.dedup();
-        Self { names: hashed.iter().map(|(name, _)| name.clone()).collect(), hashed }
+        let mut keys: Vec<_> = names.iter().map(|name| text::to_bytes(name).into_owned()).map(with_hash).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let hashes = keys.iter().map(|(name, _)| hash_unversioned(name)).collect();
+        Self { names: keys.iter().map(|(name, _)| name.clone()).collect(), hashes, keys }
     }
 
     fn keys(&self) -> impl Iterator<Item = Key<'_>> {
-        self.hashed.iter().map(|(name, hash)| Key::with_hash(name, *hash))
+        self.keys.iter().map(|(name, hash)| Key::with_hash(name, *hash))
     }
 
     pub fn search(&self, binary: &Binary) -> Result<Vec<Definition>> {
         if let Content::Linked(linked) = &binary.content {
-            let tables = match self.hashed.len() {
+            let tables = match self.keys.len() {
                 ..=FEW => linked.dynamic_defining_any(&self.keys().collect::<Vec<_>>())?,
                 _ => Some(linked.dynamic()?),
             };
             let Some(tables) = tables else { return Ok(Vec::new()) };
             // Whichever side is shorter is walked, so that many names and many files do not multiply.
-            if self.hashed.len() <= tables.symbol_count() {
+            if self.keys.len() <= tables.symbol_count() {
                 let mut found = Vec::new();
                 self.keys().for_each(|key| found.extend(tables.lookup(&key).map(Definition::from)));
                 return Ok(found);
             }
         }
+        if let Content::Archive(archive) = &binary.content
+            && trusted_index(archive)?.is_some()
+            && self.last_in_index(archive)?.is_none()
+        {
+            return Ok(Vec::new());
+        }
         definitions(binary, Filter { accepts: &|name| self.names.contains(name), with_private: false })
+    }
+
+    /// No later entry of the index has one of the names.
+    fn last_in_index(&self, archive: &ArchiveFile) -> Result<Option<usize>> {
+        Ok(archive.indexed_names()?.iter().rposition(|name| self.hashes.contains(name)))
     }
 
     /// Like [`Self::search`], but takes the word of an archive's index, which tells only the member.
     pub fn search_by_index(&self, binary: &Binary) -> Result<Vec<Definition>> {
         let Content::Archive(archive) = &binary.content else { return self.search(binary) };
         let Some(index) = trusted_index(archive)? else { return self.search(binary) };
-        let listed = index.entries().map(|(spelling, position)| (VersionedName::parse(spelling), position));
-        listed
+        let Some(last) = self.last_in_index(archive)? else { return Ok(Vec::new()) };
+        let entries = index.entries().zip(archive.indexed_names()?).take(last + 1);
+        entries
+            .filter(|(_, name)| self.hashes.contains(name))
+            .map(|((spelling, position), _)| (VersionedName::parse(spelling), position))
             .filter(|(spelling, _)| self.names.contains(spelling.name))
             .map(|(spelling, position)| {
                 Ok(Definition::listed(spelling, archive.member_name(archive.member_at(position)?)?))

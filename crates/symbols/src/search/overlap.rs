@@ -1,10 +1,10 @@
 //! How many of an artifact's own strong symbols another file defines again.
 
-use super::{
-    definitions::trusted_index,
-    unmet::{NameCache, NameHash, hash},
+use super::{definitions::trusted_index, unmet::NameCache};
+use crate::{
+    names::{NameHash, hash},
+    store::{Binary, Content},
 };
-use crate::store::{Binary, Content};
 use linkcheck_formats::{Result, elf::Key, relocatable::Object};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::LazyCell;

@@ -7,7 +7,7 @@
 use super::definitions::trusted_index;
 use crate::{
     link::CxxRuntime,
-    names::demangle,
+    names::{NameHash, demangle, hash},
     store::{Binary, Content, FileId, Lazy, lock},
 };
 use linkcheck_formats::{
@@ -16,11 +16,9 @@ use linkcheck_formats::{
     relocatable::{Code, Graph, Object, State, Target, VersionedName},
     text,
 };
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::{
-    collections::BTreeMap,
-    hash::BuildHasher,
     ops::Range,
     sync::{Arc, Mutex},
 };
@@ -31,14 +29,10 @@ const DEVICE_SECTIONS: &[&[u8]] =
     &[b".hip_fatbin", b".nv_fatbin", b"__nv_relfatbin", b".llvm.offloading", b"__CLANG_OFFLOAD_BUNDLE__"];
 /// Code that is not yet compiled keeps its symbols outside `.symtab`.
 const GCC_LTO_SECTIONS: &[&[u8]] = &[b".gnu.lto_"];
+/// Those that hold source lines, or lead to a file that does.
+const DEBUG_SECTIONS: &[&[u8]] = &[b".debug_", b".zdebug_", b".gnu_debuglink", b".note.gnu.build-id"];
 /// Host code calls one of these to launch a kernel.
 const LAUNCHERS: &[&[u8]] = &[b"__hip", b"__cuda", b"__tgt_"];
-
-pub(super) type NameHash = u64;
-
-pub(super) fn hash(spelling: &[u8]) -> NameHash {
-    FxBuildHasher.hash_one(VersionedName::parse(spelling).name)
-}
 
 #[derive(Default, Clone, Copy, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -57,6 +51,7 @@ pub struct UnmetUse {
     member: Option<String>,
     /// Demangled.
     function: Option<String>,
+    may_have_line: bool,
 }
 
 /// The strong references that a file does not meet itself.
@@ -64,8 +59,10 @@ pub struct UnmetUse {
 struct Undefined {
     imports: Imports,
     text: Vec<u8>,
-    /// Each name's place in `text`, and the members that have it.
-    names: FxHashMap<NameHash, (Range<usize>, Vec<Option<usize>>)>,
+    /// Each name's place in `text`.
+    names: FxHashMap<NameHash, Range<usize>>,
+    /// The names of each member.
+    by_member: Vec<(Option<usize>, Vec<NameHash>)>,
 }
 
 #[derive(Default)]
@@ -108,17 +105,19 @@ impl NameCache {
             }
         }
         let libraries: Vec<_> = lenders.iter().filter_map(|lender| lender.linked().ok()?.dynamic().ok()).collect();
-        let mut by_member: BTreeMap<Option<usize>, FxHashSet<NameHash>> = BTreeMap::new();
-        for (&name, (place, members)) in open {
+        open.retain(|&(_, place)| {
             let bare = VersionedName::parse(undefined.text.get(place.clone()).unwrap_or_default()).name;
             let key = Key::new(bare);
             // The linker defines these for a section that any file of the link may have.
             let is_bound = bare.starts_with(b"__start_") || bare.starts_with(b"__stop_");
-            if !is_bound && !libraries.iter().any(|library| library.lookup(&key).next().is_some()) {
-                members.iter().for_each(|&member| _ = by_member.entry(member).or_default().insert(name));
-            }
-        }
-        let uses = by_member.into_iter().map(|(member, names)| uses_in(file, member, &names));
+            !is_bound && !libraries.iter().any(|library| library.lookup(&key).next().is_some())
+        });
+        let unmet: FxHashSet<NameHash> = open.into_iter().map(|(&name, _)| name).collect();
+        let users = undefined.by_member.iter().filter_map(|(member, names)| {
+            let own: FxHashSet<NameHash> = names.iter().copied().filter(|name| unmet.contains(name)).collect();
+            (!own.is_empty()).then_some((*member, own))
+        });
+        let uses = users.map(|(member, names)| uses_in(file, member, &names));
         Ok(uses.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }
@@ -127,11 +126,9 @@ impl Tables {
     fn defined(&self, file: &Binary) -> Result<&FxHashSet<NameHash>> {
         self.defined.get(|| {
             if let Content::Archive(archive) = &file.content
-                && let Some(index) = trusted_index(archive)?
+                && trusted_index(archive)?.is_some()
             {
-                let mut defined = FxHashSet::with_capacity_and_hasher(index.symbol_count(), FxBuildHasher);
-                defined.extend(index.entries().map(|(name, _)| hash(name)));
-                return Ok(defined);
+                return Ok(archive.indexed_names()?.iter().copied().collect());
             }
             let mut defined = FxHashSet::default();
             for_each_part(file, |_, bytes| {
@@ -148,12 +145,15 @@ impl Tables {
             let defined = self.defined(file)?;
             let mut undefined = Undefined::default();
             for_each_part(file, |member, bytes| {
+                let mut names = Vec::new();
                 let has_device_code = for_each_reference(bytes, |name| {
                     let hash = hash(name);
                     if !defined.contains(&hash) {
-                        undefined.add(name, hash, member);
+                        undefined.add(name, hash);
+                        names.push(hash);
                     }
                 })?;
+                undefined.by_member.push((member, names));
                 undefined.imports.may_use_devices |= has_device_code;
                 Ok(())
             })?;
@@ -163,14 +163,13 @@ impl Tables {
 }
 
 impl Undefined {
-    fn add(&mut self, name: &[u8], hash: NameHash, member: Option<usize>) {
-        let (_, members) = self.names.entry(hash).or_insert_with(|| {
+    fn add(&mut self, name: &[u8], hash: NameHash) {
+        self.names.entry(hash).or_insert_with(|| {
             self.imports.cxx_runtime = self.imports.cxx_runtime.max(CxxRuntime::of(name));
             self.imports.may_use_devices |= LAUNCHERS.iter().any(|prefix| name.starts_with(prefix));
             self.text.extend(name);
-            (self.text.len() - name.len()..self.text.len(), Vec::new())
+            self.text.len() - name.len()..self.text.len()
         });
-        members.push(member);
     }
 }
 
@@ -190,14 +189,14 @@ fn plain_sections<'a>(
     read: fn(Region<'a>, &Header) -> Result<Sections<'a>>,
 ) -> Result<Option<Sections<'a>>> {
     let Ok(Format::Object(header)) = Format::of(bytes) else { return Ok(None) };
-    Ok(Some(read(bytes, &header)?).filter(|sections| !sections.has_name_starting(GCC_LTO_SECTIONS)))
+    Ok(Some(read(bytes, &header)?).filter(|sections| !sections.has_data_named(GCC_LTO_SECTIONS)))
 }
 
 /// Visits the strong references of an object, and tells whether it may hold GPU code.
 fn for_each_reference(bytes: Region<'_>, mut visit: impl FnMut(&[u8])) -> Result<bool> {
     if let Some(sections) = plain_sections(bytes, Sections::read_unbounded)? {
         sections.for_each_strong_reference(visit)?;
-        return Ok(sections.has_name_starting(DEVICE_SECTIONS));
+        return Ok(sections.has_data_named(DEVICE_SECTIONS));
     }
     let Some(object) = symbols_of(bytes)? else { return Ok(true) };
     let references = object.symbols.iter().filter(|symbol| symbol.state == State::Undefined && !symbol.weak);
@@ -219,8 +218,14 @@ fn symbols_of(bytes: Region<'_>) -> Result<Option<Object>> {
 
 /// The first use of each of the names in one object. A name that no relocation uses troubles no linker.
 fn uses_in(file: &Binary, member: Option<usize>, names: &FxHashSet<NameHash>) -> Result<Vec<UnmetUse>> {
-    let read = |bytes: Region<'_>| Ok((symbols_of(bytes)?, Graph::read(bytes)?));
-    let ((symbols, graph), member) = match (&file.content, member) {
+    let read = |bytes: Region<'_>| {
+        let Some(sections) = plain_sections(bytes, Sections::read)? else {
+            return Ok((symbols_of(bytes)?, Graph::read(bytes)?, true));
+        };
+        let object = Object::from_symbol_table(&sections)?;
+        Ok((Some(object), Graph::of_sections(&sections)?, sections.has_data_named(DEBUG_SECTIONS)))
+    };
+    let ((symbols, graph, may_have_line), member) = match (&file.content, member) {
         (Content::Archive(archive), Some(number)) => {
             (archive.read_numbered(number, read)?, Some(archive.member_name(number)?))
         }
@@ -249,6 +254,7 @@ fn uses_in(file: &Binary, member: Option<usize>, names: &FxHashSet<NameHash>) ->
                 hidden: symbol.hidden || symbol.protected,
                 member: member.clone(),
                 function: user.map(|it| object.name(it)).map(|it| demangle(it).unwrap_or_else(|| text::from_bytes(it))),
+                may_have_line,
             }
         })
         .collect())

@@ -1,6 +1,7 @@
 //! An archive in the store. Its index, its list of members and each member's symbols are read separately.
 
 use super::{Lazy, Source};
+use crate::names::{NameHash, hash_unversioned};
 use linkcheck_formats::{
     Error, ErrorCode, Format, OpenFile, Region, Result,
     archive::{self, Data, Index, Member},
@@ -13,6 +14,7 @@ use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::Path};
 pub struct ArchiveFile {
     source: Source,
     index: Lazy<Option<Index>>,
+    indexed_names: Lazy<Vec<NameHash>>,
     indexed_positions: Lazy<FxHashSet<u64>>,
     listing: Lazy<Members>,
 }
@@ -22,12 +24,29 @@ type Members = (Vec<Member>, Vec<Lazy<Option<Object>>>);
 
 impl ArchiveFile {
     pub(super) fn new(source: Source) -> Self {
-        Self { source, index: Lazy::default(), indexed_positions: Lazy::default(), listing: Lazy::default() }
+        Self {
+            source,
+            index: Lazy::default(),
+            indexed_names: Lazy::default(),
+            indexed_positions: Lazy::default(),
+            listing: Lazy::default(),
+        }
     }
 
     /// GNU's symbol index, if the archive has one.
     pub fn index(&self) -> Result<Option<&Index>> {
         self.index.get(|| self.source.read(Index::read)).map(Option::as_ref)
+    }
+
+    /// Spares each later search a pass over the text of the index.
+    pub fn indexed_names(&self) -> Result<&[NameHash]> {
+        let hashes = || {
+            let Some(index) = self.index()? else { return Ok(Vec::new()) };
+            let mut hashes = Vec::with_capacity(index.symbol_count());
+            hashes.extend(index.symbols().map(|(symbol, _)| hash_unversioned(symbol.name)));
+            Ok(hashes)
+        };
+        self.indexed_names.get(hashes).map(Vec::as_slice)
     }
 
     fn listing(&self) -> Result<&Members> {
