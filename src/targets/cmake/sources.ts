@@ -27,7 +27,7 @@ export interface SourceFacts {
 }
 
 export class Sources {
-  readonly files: Listfiles;
+  readonly read: Listfiles['read'];
   readonly topDirectory: string;
   readonly tree: string;
 
@@ -35,16 +35,16 @@ export class Sources {
     readonly cache: Map<string, string>,
     private readonly allListfiles: () => string[],
     private readonly attempt: Attempt = ignoringDamage,
-    readonly read = keepingTexts(),
+    readonly files = new Listfiles(keepingTexts()),
   ) {
     this.topDirectory = cache.get('CMAKE_HOME_DIRECTORY') ?? '/';
     this.tree = cache.get('CMAKE_CACHEFILE_DIR') ?? '/';
-    this.files = new Listfiles(read);
+    this.read = files.read;
   }
 
   /** The same project, as it would be if its files read like this. */
   rereadWith(read: (file: string) => string): Sources {
-    return new Sources(this.cache, this.allListfiles, ignoringDamage, read);
+    return new Sources(this.cache, this.allListfiles, ignoringDamage, new Listfiles(read, this.files));
   }
 
   readonly trace = once(() => {

@@ -44,10 +44,17 @@ type Jump = 'return' | 'break' | 'continue' | 'maybe' | null;
 export class Listfiles {
   private readonly parsed = new Map<string, CMakeCommand[]>();
 
-  constructor(readonly read: (file: string) => string = readBuildFile) {}
+  /** `earlier` has read the same files, before some of them changed. */
+  constructor(
+    readonly read: (file: string) => string = readBuildFile,
+    private readonly earlier?: Listfiles,
+  ) {}
 
   commandsOf(file: string): CMakeCommand[] {
-    return memo(this.parsed, file, () => parseCMake(file, this.read(file)));
+    return memo(this.parsed, file, () => {
+      const text = this.read(file);
+      return this.earlier?.read(file) === text ? this.earlier.commandsOf(file) : parseCMake(file, text);
+    });
   }
 }
 
