@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import type { Finding, Report, SearchStep } from '../model/report';
 import { RULES, type Rule } from '../model/rules';
-import { groupBy, unique } from '../support/collections';
+import { concatenated, groupBy, unique } from '../support/collections';
 import { count } from '../support/words';
 import { indent, paragraphs, type Display } from './display';
 import { clip, plain } from './escape';
@@ -9,12 +9,15 @@ import { fixLines } from './fix-lines';
 import { keyOf, type Group, type Problem } from './problems';
 import { bySymbol, devicesOf, symbolLines } from './symbol-lines';
 
-/** A problem in words. The text report prints it, and the CI formats wrap it. */
-export interface Description {
+export interface Heading {
   /** The files at fault. */
   where: string;
   /** What is wrong with them, in a few words. */
   what: string;
+}
+
+/** A problem in words. The text report prints it, and the CI formats wrap it. */
+export interface Description extends Heading {
   /** Why, and whom it affects. */
   body: string[];
   fix: string[];
@@ -42,14 +45,20 @@ const SYMBOL_LISTS: Partial<Record<Rule, (amount: number) => string>> = {
   'host-provided': (amount) => `${count(amount, 'symbol')} left to the host, unverified`,
 };
 
-export function describer(report: Report, display: Display): (problem: Problem) => Description {
+export function headingWriter(report: Report, display: Display): (problem: Problem) => Heading {
   const targets = new Map<string, string>();
   for (const { artifact, target } of report.fixes) if (target !== null) targets.set(artifact, target);
   for (const { path, target } of report.artifacts) if (target !== null) targets.set(path, target);
+  return (problem) => ({ where: whereOf(problem.holders, targets, display), what: whatOf(problem, display) });
+}
 
+export function describer(
+  report: Report,
+  display: Display,
+  headingOf = headingWriter(report, display),
+): (problem: Problem) => Description {
   return (problem) => ({
-    where: whereOf(problem.holders, targets, display),
-    what: whatOf(problem, display),
+    ...headingOf(problem),
     body: paragraphs([
       ...causeBlocks(problem, display),
       consequenceLines(problem, display),
@@ -75,10 +84,10 @@ function whereOf(holders: readonly string[], targets: Map<string, string>, displ
 }
 
 function whatOf({ rule, causes }: Problem, display: Display): string {
-  const findings = causes.flat();
+  const findings = concatenated(causes);
   const devices = devicesOf(findings);
   const onDevices = devices.length === 0 ? '' : ` on ${display.list(devices, plain, LIMITS.inHeading)}`;
-  const libraries = unique(findings.flatMap(({ library }) => library ?? []));
+  const libraries = unique(findings.map(({ library }) => library)).filter((it) => it !== null);
   if (rule === 'missing-library' && libraries.length > 0)
     return `${display.list(libraries, (library) => display.path(library), LIMITS.inHeading)} ${libraries.length > 1 ? 'are' : 'is'} missing`;
   if (rule === 'external-library')
@@ -91,7 +100,7 @@ function whatOf({ rule, causes }: Problem, display: Display): string {
 function causeBlocks(problem: Problem, display: Display): string[][] {
   const { causes, rule } = problem;
   const shown = display.verbose ? causes : causes.slice(0, LIMITS.causes);
-  const context = { holders: problem.holders, devices: devicesOf(causes.flat()) };
+  const context = { holders: problem.holders, devices: devicesOf(concatenated(causes)) };
   const trails = shown.map(([first]) => searchLines(first, display));
   const blocks = shown.map((group, index) => {
     // The libraries that one file misses were nearly always looked for in the same places.

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Finding, NearMiss, SymbolName } from '../model/report';
 import { groupBy, unique, uniqueBy } from '../support/collections';
+import { versionedName } from '../support/symbol-versions';
 import type { Display } from './display';
 import { plain } from './escape';
 import { keyOf, type Group } from './problems';
@@ -9,12 +10,14 @@ const NEAR_MISSES = 2;
 
 /** One group for each symbol, whatever the files and GPU architectures that lack it. */
 export function bySymbol(findings: readonly Finding[]): Group[] {
-  const key = ({ symbol, message }: Finding): string => (symbol ? keyOf(symbol.name, symbol.version) : message);
+  const key = ({ symbol, message }: Finding): string => (symbol ? versionedName(symbol) : message);
   return [...groupBy(findings, key).values()] as Group[];
 }
 
 export function devicesOf(findings: readonly Finding[]): string[] {
-  return unique(findings.flatMap(({ device }) => device ?? [])).sort();
+  return unique(findings.map(({ device }) => device))
+    .filter((it) => it !== null)
+    .sort();
 }
 
 /** What the heading above a list of symbols has said already. */

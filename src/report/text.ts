@@ -1,7 +1,7 @@
 import type { Report } from '../model/report';
 import type { Severity } from '../model/rules';
 import { groupBy } from '../support/collections';
-import { describer, type Description } from './describe';
+import { describer, headingWriter, type Description, type Heading } from './describe';
 import { Display, indent, paragraphs, type RenderOptions, type Style } from './display';
 import { joinLines } from './escape';
 import { patchLines } from './fix-lines';
@@ -20,9 +20,10 @@ const INPUT_ERRORS = 20;
 export function renderText(report: Report, options: RenderOptions): string {
   const display = new Display(options);
   const problems = problemsOf(shownFindings(report, display.verbose), report.fixes);
-  const describe = describer(report, display);
+  const headingOf = headingWriter(report, display);
+  const describe = describer(report, display, headingOf);
   const blocks = [...groupBy(problems, ({ severity }) => severity)].flatMap(([severity, same]) =>
-    problemBlocks(severity, same, describe, display),
+    problemBlocks(severity, same, describe, headingOf, display),
   );
   return joinLines(
     paragraphs([
@@ -42,13 +43,14 @@ function problemBlocks(
   severity: Severity,
   problems: readonly Problem[],
   describe: (problem: Problem) => Description,
+  headingOf: (problem: Problem) => Heading,
   display: Display,
 ): string[][] {
-  const heading = ({ where, what }: Description): string =>
+  const heading = ({ where, what }: Heading): string =>
     label(severity, display) + display.paint('bold', `${where}: ${what}`);
   const inFull = display.verbose ? problems.length : IN_FULL[severity];
   const told = problems.slice(0, inFull).map(describe);
-  const rest = display.some(problems.slice(inFull), HEADINGS, (problem) => heading(describe(problem)));
+  const rest = display.some(problems.slice(inFull), HEADINGS, (problem) => heading(headingOf(problem)));
   return [
     ...told.map((description) => [
       heading(description),
