@@ -3,13 +3,13 @@ import type { SymbolName } from '../model/report';
 import type { UnresolvedSymbol } from '../model/unresolved';
 import { outlines, symbolNames } from '../native/names';
 import type { Run } from '../run';
-import { memo } from '../support/collections';
+import { concatenated, memo } from '../support/collections';
 import { isBuildTarget, type BuildTarget } from '../targets/build-system';
 import type { TargetGraph } from '../targets/graph';
 import { catalogOf } from './catalog';
 import { overrulesProvider } from './causes';
 import type { Evidence } from './causes/evidence';
-import { knownNameOf } from './causes/known-name';
+import { counterpartOf } from './causes/known-name';
 import type { Offers, Wanted } from './offers';
 import { isOwn, ownProviderTest, Ranking, type Choice } from './ranking';
 import type { Referrer } from './referrer';
@@ -46,10 +46,7 @@ export async function gatherCases(run: Run, offers: Offers, referrers: Referrer[
 export async function searchFor(run: Run, offers: Offers, sought: [Referrer, Wanted[]][]): Promise<void> {
   const inTrees = sought.filter(([{ tree }]) => tree !== null);
   const byIndex = sought.every(([{ rule }]) => rule === 'undeclared-dependency');
-  await offers.searchBuildTrees(
-    inTrees.flatMap(([, names]) => names),
-    { byIndex },
-  );
+  await offers.searchBuildTrees(concatenated(inTrees.map(([, names]) => names)), { byIndex });
   const rest = sought.flatMap(([referrer, names]) => {
     if (referrer.tree === null || names.length === 0) return names;
     const hasOwnProvider = ownProviderTest(run, referrer);
@@ -67,11 +64,8 @@ function toCases(run: Run, offers: Offers, referrers: Referrer[]): Case[] {
   // A log gives only demangled text, but a definition that matches it tells the mangled name.
   const spelling = (wanted: Wanted): string =>
     wanted.demangledOnly ? (offers.of(wanted)[0]?.definition.name ?? wanted.name) : wanted.name;
-  const nameOf = symbolNames(
-    run.session,
-    referrers.flatMap(({ symbols }) => symbols.map(spelling)),
-  );
-  return referrers.flatMap((referrer) => {
+  const nameOf = symbolNames(run.session, concatenated(referrers.map(({ symbols }) => symbols.map(spelling))));
+  const casesOf = (referrer: Referrer): Case[] => {
     const ranking = new Ranking(run, offers, referrer);
     const usersOf = usersIn(run, referrer);
     return referrer.symbols.map((given): Case => {
@@ -82,7 +76,8 @@ function toCases(run: Run, offers: Offers, referrers: Referrer[]): Case[] {
         return { ranking, wanted: given, symbol, choice: NO_CHOICE, users };
       return { ranking, wanted: given.known ? { ...given, known: undefined } : given, symbol, choice, users };
     });
-  });
+  };
+  return concatenated(referrers.map(casesOf));
 }
 
 /** A target of the project comes before any library from outside, and before a twin of it, even if it is not built. */
@@ -97,7 +92,8 @@ function withUnbuilt(run: Run, offers: Offers, cases: Case[]): Case[] {
     return targets?.isEmpty ? null : targets;
   };
   const twinsOf = (it: Case): BuildTarget[] => {
-    const [provider, user] = [it.choice.usable[0]?.target ?? null, it.ranking.referrer.target];
+    const provider = it.choice.usable[0]?.target ?? null;
+    const user = it.ranking.referrer.target;
     return isBuildTarget(provider) && isBuildTarget(user) ? (unbuiltOf(it)?.betterTwinsOf(provider, user) ?? []) : [];
   };
   const hasOwnProvider = ({ choice: { usable } }: Case): boolean => usable[0] !== undefined && isOwn(usable[0]);
@@ -119,15 +115,14 @@ function withUnbuilt(run: Run, offers: Offers, cases: Case[]): Case[] {
 
 /** A near miss in a library of the link is likelier than a library that the project has never used. */
 async function withoutOverruled(run: Run, cases: Case[]): Promise<Case[]> {
-  const isDoubtful = ({
-    ranking: { referrer },
-    symbol,
-    choice: {
-      usable: [best],
-    },
-  }: Case): boolean =>
-    (best?.origin === 'found' || best?.origin === 'system' || (best !== undefined && hasCounterpart(symbol))) &&
-    !catalogOf(run).isSystem(referrer.holder);
+  const isDoubtful = ({ ranking, symbol, choice }: Case): boolean => {
+    const origin = choice.usable[0]?.origin;
+    const isOutside = origin === 'found' || origin === 'system';
+    return (
+      (isOutside || (origin !== undefined && hasCounterpart(symbol))) &&
+      !catalogOf(run).isSystem(ranking.referrer.holder)
+    );
+  };
   const overruledAmong = async (all: Case[], where: 'namesakes-in-link' | 'in-link'): Promise<Case[]> => {
     const lookalikesOf = await findLookalikes(run, all.map(soughtIn), where);
     return all.filter((it) => {
@@ -155,7 +150,7 @@ export async function withLookalikes(run: Run, cases: Case[]): Promise<Case[]> {
 
 /** Such a name tells how a library was configured, so a second library that has it is no fix, not even the project's. */
 function hasCounterpart({ demangled }: SymbolName): boolean {
-  return knownNameOf(demangled)?.counterpart !== undefined;
+  return counterpartOf(demangled) !== undefined;
 }
 
 function soughtIn({ ranking, symbol }: Case): [Referrer, SymbolName] {

@@ -6,7 +6,7 @@ import type { Run } from '../run';
 import { concatenated, groupBy, memo, unique, uniqueBy } from '../support/collections';
 import { directoryOf, statOrNull } from '../support/paths';
 import { catalogOf, type CatalogFile } from './catalog';
-import { knownNameOf } from './causes/known-name';
+import { counterpartOf } from './causes/known-name';
 import type { Referrer } from './referrer';
 import { isInCompilerSysroot, sharesLibc } from './usability';
 
@@ -94,7 +94,8 @@ function isSwitch(symbol: SymbolName): boolean {
 }
 
 function spellingsOf({ demangled }: SymbolName): string[] {
-  return [demangled, knownNameOf(demangled)?.counterpart ?? []].flat();
+  const counterpart = counterpartOf(demangled);
+  return counterpart === undefined ? [demangled] : [demangled, counterpart];
 }
 
 /** A likeness in a system library's internals, or in an unrelated program, is a coincidence. */

@@ -68,13 +68,20 @@ function originOf(
 
 /** Tells whether a referrer's own project provides a name. That is quicker than a choice, since it ranks nothing. */
 export function ownProviderTest(run: Run, referrer: Referrer): (wanted: Wanted, all: Offer[]) => boolean {
-  const known = new Map<string, boolean>();
+  const known = new Map<string, Map<string, boolean>>();
   return (wanted, all) => {
     const isOwnProvider = (offer: Offer): boolean =>
       objectionTo(run, offer, wanted, referrer, all) === null &&
       isOwn({ origin: originOf(run, offer, run.targets.targetOf(offer.candidate.path), referrer) });
-    return memo(known, `${shapeOf(all)} ${wanted.version} ${wanted.hidden}`, () => all.some(isOwnProvider));
+    const alike = memo(known, demandOf(wanted), () => new Map<string, boolean>());
+    return memo(alike, shapeOf(all), () => all.some(isOwnProvider));
   };
+}
+
+/** All that a verdict depends on in the reference. */
+function demandOf({ name, version, hidden }: Wanted): string {
+  const kind = (hidden ? 'hidden ' : '') + (isSanitizerName(name) ? 'sanitizer' : '');
+  return version === null ? kind : `${kind}@${version}`;
 }
 
 const shapes = new WeakMap<Offer[], string>();
@@ -83,9 +90,7 @@ const shapes = new WeakMap<Offer[], string>();
 function shapeOf(offers: Offer[]): string {
   const describe = ({ file, definition: it }: Offer): string =>
     `${file.id},${it.version},${it.isDefault},${it.visibility},${it.weak},${it.needsFixedAddress}`;
-  const shape = shapes.get(offers) ?? offers.map(describe).join(' ');
-  shapes.set(offers, shape);
-  return shape;
+  return memo(shapes, offers, () => offers.map(describe).join(' '));
 }
 
 /** Sorts the offers for one file's missing symbols. */
@@ -96,8 +101,7 @@ export class Ranking {
   private readonly indispensable = new Set<FileId>();
   /** One for each set of symbols that the same files define alike. */
   private readonly samples: Wanted[] = [];
-  private readonly verdicts = new Map<string, Map<string, Verdict>>();
-  private readonly choices = new Map<Offer[], Map<string, Choice>>();
+  private readonly byDemand = new Map<string, { verdicts: Map<string, Verdict>; choices: Map<Offer[], Choice> }>();
 
   constructor(
     private readonly run: Run,
@@ -116,23 +120,21 @@ export class Ranking {
 
   choiceFor(wanted: Wanted): Choice {
     const all = this.offers.of(wanted);
-    const demand = `${wanted.version} ${wanted.hidden ?? false} ${isSanitizerName(wanted.name)}`;
-    return memo(
-      memo(this.choices, all, () => new Map<string, Choice>()),
-      demand,
-      () => {
-        const verdicts = memo(this.verdicts, shapeOf(all), () => new Map<string, Verdict>());
-        const { usable, refused } = memo(verdicts, demand, () => this.judge(all, wanted));
-        const at = (index: number): Offer => all[index] as Offer;
-        return {
-          usable: usable.map(({ index, target, origin, cycle, merits }): Ranked => {
-            const { candidate, file, definition } = at(index);
-            return { candidate, file, definition, target, origin, cycle, merits };
-          }),
-          refused: refused.map(({ index, objection }) => ({ ...at(index), objection })),
-        };
-      },
-    );
+    const { verdicts, choices } = memo(this.byDemand, demandOf(wanted), () => ({
+      verdicts: new Map<string, Verdict>(),
+      choices: new Map<Offer[], Choice>(),
+    }));
+    return memo(choices, all, () => {
+      const { usable, refused } = memo(verdicts, shapeOf(all), () => this.judge(all, wanted));
+      const at = (index: number): Offer => all[index] as Offer;
+      return {
+        usable: usable.map(({ index, target, origin, cycle, merits }): Ranked => {
+          const { candidate, file, definition } = at(index);
+          return { candidate, file, definition, target, origin, cycle, merits };
+        }),
+        refused: refused.map(({ index, objection }) => ({ ...at(index), objection })),
+      };
+    });
   }
 
   private judge(all: Offer[], wanted: Wanted): Verdict {
@@ -149,7 +151,7 @@ export class Ranking {
       judged.filter(({ objection }) => objection === null),
       ({ offer }) => offer.file,
     );
-    const ranked = this.rank(fit.map(({ offer, index }) => ({ ...offer, ...this.standingOf(offer), index })));
+    const ranked = this.rank(fit.map(({ offer, index }) => this.withStanding(offer, index)));
     const usable: Verdict['usable'] = [];
     for (const it of ranked) {
       if (usable.length === MAX_PROVIDERS || (it.origin === 'system' && usable[0] && isOwn(usable[0]))) break;
@@ -182,12 +184,13 @@ export class Ranking {
     });
   });
 
-  private standingOf({ candidate, file }: Offer): Standing {
+  private withStanding({ candidate, file, definition }: Offer, index: number): Ranked & { index: number } {
     const { target: user, graph } = this.referrer;
     const known = this.run.targets.targetOf(candidate.path);
     const target = known?.tree || known?.imported ? known : (graph?.importedAs(candidate.path) ?? known);
     const cycle = user && target && this.run.targets.cycle(user, target);
-    return { target, origin: originOf(this.run, { candidate, file }, target, this.referrer), cycle, merits: [] };
+    const origin = originOf(this.run, { candidate, file }, target, this.referrer);
+    return { candidate, file, definition, target, origin, cycle, merits: [], index };
   }
 
   private rank<T extends Ranked>(offers: T[]): T[] {

@@ -98,18 +98,19 @@ function toRemedy(run: Run, draft: Draft, cases: Case[]): Remedy {
   }));
   const libraries = draft.isLinked ? chosen : withDeclared(run, referrer, chosen);
   const byPath = new Map(libraries.map((library) => [library.path, library]));
-  const needs = (referrer.graph ? cases : []).flatMap(({ wanted, choice, users }): SymbolNeed[] => {
+  const needOf = ({ wanted, choice, users }: Case): SymbolNeed | null => {
     const library = draft
       .optionsFor(wanted)
       .map(({ candidate }) => byPath.get(candidate.path))
       .find(Boolean);
-    if (!library) return [];
+    if (!library) return null;
     const others = choice.usable.filter(
       (it) => it.origin === 'own' && it.cycle === null && it.target !== library.target,
     );
     const alternatives = others.map(({ target }) => target).filter(isBuildTarget);
-    return [{ symbol: wanted.name, users: unique(users().map(({ target }) => target)), library, alternatives }];
-  });
+    return { symbol: wanted.name, users: unique(users().map(({ target }) => target)), library, alternatives };
+  };
+  const needs = referrer.graph ? cases.map(needOf).filter((it) => it !== null) : [];
   const symbols = draft.mended.map(({ name }) => name);
   const note = [noteOnLeftovers(run, draft), noteOnRuntimeOnly(run, chosen)].filter(Boolean).join(' ') || null;
   return { referrer, libraries, symbols, needs, note, noteOnFlags: noteOnRunPath(offers) };

@@ -24,12 +24,16 @@ export function usersIn(run: Run, referrer: Referrer): (symbol: { name: string; 
   const { graph, target, holder } = referrer;
   if (!graph || !isBuildTarget(target)) return () => [];
   const inInputs = once(() => referencesInInputs(run, referrer, target));
-  const known = new Map<string, User>();
+  const known = new Map<string, Map<string | null, User>>();
   return ({ name, referencedBy }) => {
     const stated = referencedBy.filter(({ path }) => path !== holder || !referrer.file || !isLinked(referrer.file));
     const places = stated.length > 0 ? stated : (inInputs().get(name) ?? []);
     const users = places.map((place) =>
-      memo(known, `${place.path}\0${place.member}`, () => userAt(run, graph, target, place)),
+      memo(
+        memo(known, place.path, () => new Map<string | null, User>()),
+        place.member,
+        () => userAt(run, graph, target, place),
+      ),
     );
     return users.length > 0 ? users : [{ target, object: null }];
   };

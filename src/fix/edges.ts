@@ -174,7 +174,8 @@ export class EdgePlanner {
   }
 
   private declaredBy(user: BuildTarget, except: LinkScope | null): BuildTarget[] {
-    return this.graph.declarationOf(user).dependencies.flatMap(({ target, scope }) => (scope === except ? [] : target));
+    const { dependencies } = this.graph.declarationOf(user);
+    return dependencies.filter(({ scope }) => scope !== except).map(({ target }) => target);
   }
 
   /** CMake takes a cycle of static libraries, but we close one only where a symbol calls for that very edge. */

@@ -82,7 +82,7 @@ class TreePlan {
     for (const edge of this.planner.edges)
       addTo(edge.from).push({ ...edge.library, scope: edge.scope, alternatives: alternativesTo(edge) });
     for (const [remedy, own] of byRemedy) {
-      const edges = unique(own.flatMap(({ requirement }) => edgeFor.get(requirement) ?? []));
+      const edges = unique(own.map(({ requirement }) => edgeFor.get(requirement))).filter((it) => it !== undefined);
       const [first] = edges;
       const isWhole = own.every(({ requirement }) => edgeFor.has(requirement));
       if (first && isWhole)
@@ -113,7 +113,9 @@ class TreePlan {
   private planUses(): SymbolUse[] {
     const usesOf = (remedy: Remedy, need: SymbolNeed): SymbolUse[] =>
       need.users.map((user) => ({ remedy, need, requirement: this.requirementOf(user, need) }));
-    const uses = this.remedies.flatMap((remedy) => concatenated(remedy.needs.map((need) => usesOf(remedy, need))));
+    const uses = concatenated(
+      this.remedies.map((remedy) => concatenated(remedy.needs.map((need) => usesOf(remedy, need)))),
+    );
     const plan = (all: SymbolUse[]): Requirement[] =>
       this.planner.plan(unique(all.map(({ requirement }) => requirement)).filter((it) => !this.planner.isDeclared(it)));
     const unmet = new Set(plan(uses));
@@ -136,7 +138,8 @@ class TreePlan {
       providers: [provider, ...alternatives],
     }));
     // Another library will do only if it has every symbol that is wanted of this one.
-    requirement.providers = [provider, ...alternatives.filter((it) => requirement.providers.includes(it))];
+    if (requirement.providers.length > 1)
+      requirement.providers = [provider, ...alternatives.filter((it) => requirement.providers.includes(it))];
     return requirement;
   }
 

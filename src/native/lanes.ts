@@ -1,5 +1,6 @@
 /** Where a batch of per-file calls runs. The lane follows from the kind of work and its size, before the work begins. */
 import type { Progress } from '../model/options';
+import { concatenated } from '../support/collections';
 import { inBackground } from '../support/promises';
 import { callAddon, callInBackground, type Answer, type BatchName, type Request } from './addon';
 import { Workers } from './workers';
@@ -91,7 +92,7 @@ export class Lanes {
       send();
       onAnswers?.(answers);
     }
-    return pieces.flat() as Answer<Name>;
+    return concatenated<unknown>(pieces) as Answer<Name>;
   }
 
   /** Lets timers and signals run, and stops here if the run was aborted. */

@@ -23,7 +23,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 export function unique<T>(items: Iterable<T>): T[] {
-  return [...new Set(items)];
+  return Array.isArray(items) && items.length < 2 ? (items as T[]).slice() : [...new Set(items)];
 }
 
 /** The first item for each key. */

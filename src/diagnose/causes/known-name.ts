@@ -9,6 +9,12 @@ export function knownNameOf(demangled: string): KnownName | undefined {
   return KNOWN_NAMES.find(({ name }) => name.test(demangled));
 }
 
+const SWITCHES = KNOWN_NAMES.filter(({ counterpart }) => counterpart !== undefined);
+
+export function counterpartOf(demangled: string): string | undefined {
+  return SWITCHES.find(({ name }) => name.test(demangled))?.counterpart;
+}
+
 /** A name that dates the C or C++ runtime, or shows how its library was configured. */
 export const knownMismatch: Detector = (evidence) => {
   const row = knownNameOf(evidence.symbol.demangled);

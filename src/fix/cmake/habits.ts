@@ -67,9 +67,11 @@ export class Habits {
    */
   spellingsOf(target: string, neighbours: Mention[]): string[] {
     const names = [target, ...(this.aliases.get(target) ?? []).map(([alias]) => alias)];
+    const words = unique([...names, ...names.flatMap(partsOf)]);
+    if (words.length === 1) return words;
     const nearby = this.formsOf(neighbours);
     const uses = groupBy(this.byTarget.get(target) ?? [], ({ word }) => word);
-    const scored = unique([...names, ...names.flatMap(partsOf)]).map((word) => {
+    const scored = words.map((word) => {
       const form = this.formOf(word, target);
       return {
         word,
@@ -90,9 +92,11 @@ export class Habits {
 
   /** A target that has one name says nothing about which its users prefer. */
   private formsOf(mentions: Mention[]): string[] {
-    return mentions.flatMap(({ word, target }) =>
-      target === null || (word === target && !this.aliases.has(target)) ? [] : this.formOf(word, target),
+    const telling = mentions.filter(
+      (it): it is Mention & { target: string } =>
+        it.target !== null && (it.word !== it.target || this.aliases.has(it.target)),
     );
+    return telling.map(({ word, target }) => this.formOf(word, target));
   }
 
   private formOf(word: string, target: string): string {
@@ -103,22 +107,24 @@ export class Habits {
 
   private mentionsAt(site: CallSite, links: DeclaredLink[]): Mention[] {
     const items = new Map<CallWord, string>();
-    for (const { item } of links) {
+    links.forEach(({ item }) => {
       const word = wordBehind(item, site);
-      if (word) memo(items, word, () => item);
-    }
+      if (word && !items.has(word)) items.set(word, item);
+    });
     const linked = new Set([...items.keys()].map(({ text }) => text));
     const lists = listsOf(
       site.command,
       (word) => looksLikeKeyword(word) && !linked.has(word),
       (word) => items.has(word),
     );
-    return lists.flatMap((list) =>
-      list.items.flatMap((word) => {
+    const mentions: Mention[] = [];
+    lists.forEach((list) =>
+      list.items.forEach((word) => {
         const item = items.get(word);
-        return item === undefined ? [] : { site, list, word: word.text, target: this.targetIn(item) };
+        if (item !== undefined) mentions.push({ site, list, word: word.text, target: this.targetIn(item) });
       }),
     );
+    return mentions;
   }
 
   private targetIn(item: string): string | null {

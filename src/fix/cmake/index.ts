@@ -98,7 +98,7 @@ class TargetPlacer {
   private scopesOf(links: DeclaredLink[], { name, alternatives = [] }: LinkItem): LinkScope[] {
     const declarations = this.sources.declarations();
     const names = [declarations.nameIn(name), ...alternatives];
-    return links.flatMap(({ item, scope }) => (names.includes(declarations.nameIn(item)) ? (scope ?? 'PUBLIC') : []));
+    return links.filter(({ item }) => names.includes(declarations.nameIn(item))).map(({ scope }) => scope ?? 'PUBLIC');
   }
 
   private gives(links: DeclaredLink[], item: LinkItem): boolean {

@@ -1,7 +1,7 @@
 // The arguments of a call fall into lists, each under its keywords: `LINK_LIBS PUBLIC a b`. A slot is a place in a
 // call where a dependency might go.
 
-import { LINK_SCOPES } from '../../targets/cmake/declarations';
+import { CONFIGURATION_KEYWORDS, LINK_SCOPES } from '../../targets/cmake/declarations';
 import { quoteArgument, type CMakeCommand } from '../../targets/cmake/language/syntax';
 import { addToList, indentOf, lineEndAt, linesAfter, type ListItem } from '../layout';
 import { insertAt, type Splice } from '../placement';
@@ -90,10 +90,11 @@ export function fill(
 
 function extend(text: string, neighbours: CallWord[], words: string[], isUsuallySorted: boolean): Splice[] {
   // `debug` and its like govern the word after them, so nothing may come between.
-  const hasPairs = neighbours.some((word) => /^(?:debug|optimized|general)$/.test(word.text));
-  const items = neighbours.map((word): ListItem => ({
-    ...word,
-    key: hasPairs || word.text.includes('$') ? null : word.text,
+  const hasPairs = neighbours.some((word) => CONFIGURATION_KEYWORDS.has(word.text));
+  const items = neighbours.map(({ start, end, text }): ListItem => ({
+    start,
+    end,
+    key: hasPairs || text.includes('$') ? null : text,
   }));
   const areQuoted = neighbours.every(({ form }) => form === 'quoted') && items.some(({ key }) => key !== null);
   const spelled = (word: string): string =>

@@ -13,7 +13,7 @@ import {
 import { keywordsOf } from '../../targets/cmake/language/assignments';
 import type { Truth } from '../../targets/cmake/language/conditions';
 import { Interpreter, type RunContext, type Observer } from '../../targets/cmake/language/interpreter';
-import { isKnown, splitList } from '../../targets/cmake/language/scope';
+import { isKnown, splitList, splitLists } from '../../targets/cmake/language/scope';
 import { allCommands, parseCMake, type CMakeCommand } from '../../targets/cmake/language/syntax';
 import type { ProjectTrace } from '../../targets/cmake/trace';
 import { applySplices, type Splice } from '../placement';
@@ -80,7 +80,7 @@ export class Trial implements Observer {
         splitList(context.scope.get(`${first === 'PARSE_ARGV' ? third : first}_${keyword}`));
       for (const keyword of lists) for (const word of valuesOf(keyword)) this.parsed.add(`${keyword} ${word}`);
     } else if (/^(?:add_library|add_executable|target_sources)$/.test(command.name)) {
-      append(this.files, args.flatMap(splitList));
+      append(this.files, splitLists(args));
     } else if (command.name === 'message' && /^(?:FATAL|SEND)_ERROR$/.test(first) && context.certain) {
       this.errors++;
     } else if (command.name === 'target_link_libraries' && isKnown(second) && !LINK_SCOPES.has(second)) {

@@ -3,7 +3,7 @@
 import { append, memo } from '../../support/collections';
 import type { LinkScope } from '../types';
 import type { Branch, RunContext } from './language/interpreter';
-import { splitList, unknown, type Scope } from './language/scope';
+import { splitList, splitLists, unknown, type Scope } from './language/scope';
 import type { CMakeCommand } from './language/syntax';
 
 export const LINK_SCOPES = new Map<string, LinkScope>([
@@ -14,6 +14,9 @@ export const LINK_SCOPES = new Map<string, LinkScope>([
   ['LINK_PRIVATE', 'PRIVATE'],
   ['LINK_INTERFACE_LIBRARIES', 'INTERFACE'],
 ]);
+
+/** Each governs the item after it. */
+export const CONFIGURATION_KEYWORDS = new Set(['debug', 'optimized', 'general']);
 
 const LINK_PROPERTIES = new Map<string, LinkScope>([
   ['LINK_LIBRARIES', 'PRIVATE'],
@@ -88,7 +91,8 @@ export class Declarations {
 
   /** Records a command, if it is about targets. */
   record(command: CMakeCommand, args: string[], context: RunContext, site: () => CallSite): void {
-    const [name, rest] = [args[0] ?? '', args.slice(1)];
+    const name = args[0] ?? '';
+    const rest = args.slice(1);
     switch (command.name) {
       case 'add_library':
       case 'add_executable':
@@ -99,7 +103,7 @@ export class Declarations {
         append(this.named(name, site()).words, rest);
         break;
       case 'add_dependencies':
-        append(this.named(name, site()).orderedAfter, rest.flatMap(splitList));
+        append(this.named(name, site()).orderedAfter, splitLists(rest));
         break;
       case 'target_link_libraries':
         this.named(name, site()).linkCalls.push({
@@ -126,9 +130,10 @@ export class Declarations {
 
   /** The target that a link item names, through an alias or a generator expression that always gives it. */
   nameIn(item: string): string {
-    const [, inner = item] =
-      /^\$<(?:BUILD_INTERFACE:|BUILD_LOCAL_INTERFACE:|LINK_ONLY:|LINK_LIBRARY:\w+,|1:)(.*)>$/.exec(item) ?? [];
-    return inner === item ? (this.aliases.get(item) ?? item) : this.nameIn(inner);
+    const inner = /^\$<(?:BUILD_INTERFACE:|BUILD_LOCAL_INTERFACE:|LINK_ONLY:|LINK_LIBRARY:\w+,|1:)(.*)>$/.exec(
+      item,
+    )?.[1];
+    return inner === undefined ? (this.aliases.get(item) ?? item) : this.nameIn(inner);
   }
 
   /** The few properties by which wrappers decide what to link; null for the others. */
@@ -199,10 +204,11 @@ export class Declarations {
     const target = this.named(name, site);
     const certain = isImpliedBy(target, undecided);
     let scope = initial;
-    for (const item of words.flatMap(splitList)) {
-      if (LINK_SCOPES.has(item)) scope = LINK_SCOPES.get(item) ?? null;
-      else if (!/^(?:debug|optimized|general)$/.test(item)) target.links.push({ item, scope, certain, site });
-    }
+    splitLists(words).forEach((item) => {
+      const keyword = LINK_SCOPES.get(item);
+      if (keyword) scope = keyword;
+      else if (!CONFIGURATION_KEYWORDS.has(item)) target.links.push({ item, scope, certain, site });
+    });
   }
 
   private setProperties(

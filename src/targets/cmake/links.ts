@@ -9,7 +9,7 @@ import type { Attempt, Declaration, Dependency, FoundPackages } from '../build-s
 import { HEADER_NAME } from '../link-line';
 import type { DeclaredTarget, DeclaredLink } from './declarations';
 import { evaluateExpressions, type Consumer } from './generator-expressions';
-import { couldBe, isKnown, splitList, unknown } from './language/scope';
+import { couldBe, isKnown, splitList, splitLists, unknown } from './language/scope';
 import type { CMakeTarget, Project } from './project';
 import type { Sources } from './sources';
 
@@ -61,8 +61,7 @@ export class Links {
   /** A wrapper may take headers and pass them to no CMake command, so any word of its call may be one. */
   headersOf(target: CMakeTarget): string[] {
     const declared = this.declared(target);
-    const words =
-      declared?.words.flatMap(splitList).map((word) => word.replace(/^\$<BUILD_INTERFACE:(.*)>$/, '$1')) ?? [];
+    const words = splitLists(declared?.words ?? []).map((word) => word.replace(/^\$<BUILD_INTERFACE:(.*)>$/, '$1'));
     const headers = words.filter((word) => HEADER_NAME.test(word) && isKnown(word));
     const places = (word: string): string[] =>
       [declared?.directory ?? '/', target.directory].map((it) => resolve(it, word));
@@ -97,12 +96,12 @@ export class Links {
       );
       const doubtful = perhaps.flatMap(([, { links }]) => links.map((link) => ({ ...link, certain: false })));
       const written: Written = { dependencies: [], linked: [], others: [] };
-      for (const { item, scope, certain } of this.evaluated([...(declared?.links ?? []), ...doubtful], target)) {
+      this.evaluated([...(declared?.links ?? []), ...doubtful], target).forEach(({ item, scope, certain }) => {
         const dependency = this.named(item, target);
         if (!dependency) written.others.push(this.outsideItem(item));
         else if (scope === 'INTERFACE' || (certain && this.isCodeNewer()) || this.mayLink(target, dependency))
           written.dependencies.push({ target: dependency, scope: scope ?? 'PUBLIC' });
-      }
+      });
       written.linked = written.dependencies.map((edge) => edge.target);
       return written;
     });

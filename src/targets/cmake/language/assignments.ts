@@ -3,7 +3,7 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { namesIn, realPath } from '../../../support/paths';
 import { list } from './lists';
-import { couldBe, isKnown, splitList, unknown, type Scope } from './scope';
+import { couldBe, isKnown, splitList, splitLists, unknown, type Scope } from './scope';
 import { setOrForget, string } from './strings';
 
 type Assigner = (scope: Scope, args: string[]) => void;
@@ -99,7 +99,7 @@ export function keywordsOf(args: string[]): { flags: string[]; singles: string[]
 function parseArguments(scope: Scope, args: string[]): void {
   const fromArgv = args[0] === 'PARSE_ARGV';
   const prefix = args[fromArgv ? 2 : 0];
-  const words = fromArgv ? splitList(scope.get('ARGV')).slice(Number(args[1])) : args.slice(4).flatMap(splitList);
+  const words = fromArgv ? splitList(scope.get('ARGV')).slice(Number(args[1])) : splitLists(args.slice(4));
   const { flags, singles, lists } = keywordsOf(args);
   const unparsed: string[] = [];
   const values = new Map([...singles, ...lists].map((keyword): [string, string[]] => [keyword, []]));

@@ -1,4 +1,5 @@
 import { LinkcheckError } from '../../../model/errors';
+import { concatenated } from '../../../support/collections';
 import type { Argument } from './syntax';
 
 const MAX_VALUE_LENGTH = 2 ** 24;
@@ -29,6 +30,11 @@ export function splitList(value: string): string[] {
     .split(/(?<!\\);/)
     .filter(Boolean)
     .map((item) => item.replaceAll('\\;', ';'));
+}
+
+/** The items of several lists. Nearly always each has one. */
+export function splitLists(values: string[]): string[] {
+  return values.every((value) => value !== '' && !value.includes(';')) ? values : values.flatMap(splitList);
 }
 
 /** What a variable holds where no code has assigned it; null if it is not set. */
@@ -126,7 +132,8 @@ export class Scope {
   expandAll(args: Argument[]): string[] {
     // Most commands list plain file names, often hundreds.
     const texts = args.map(({ text }) => text);
-    return texts.every(isPlain) ? texts : args.flatMap((argument) => this.expand(argument));
+    const isPlain = !texts.includes('') && !/[$\\;]/.test(texts.join(' '));
+    return isPlain ? texts : concatenated(args.map((argument) => this.expand(argument)));
   }
 
   private substitute(text: string): string {
@@ -147,11 +154,6 @@ export class Scope {
     }
     return current;
   }
-}
-
-/** Whether an argument stands for itself, in whatever form it is written. */
-function isPlain(text: string): boolean {
-  return text !== '' && !/[$\\;]/.test(text);
 }
 
 function commonStart([first = [], ...others]: string[][]): string[] {

@@ -36,7 +36,7 @@ const BARE = /[()]|(?:[^\s()#"\\]+|\\[^]|"[^"\n]*")+/y;
 export function parseCMake(file: string, text: string): CMakeCommand[] {
   const commands: CMakeCommand[] = [];
   const open: CMakeCommand[] = [];
-  for (const command of flatCommands(file, text)) {
+  flatCommands(file, text).forEach((command) => {
     const block = open.at(-1);
     if (block && command.name === `end${block.name}`) {
       block.end = command.end;
@@ -51,7 +51,7 @@ export function parseCMake(file: string, text: string): CMakeCommand[] {
         throw new LinkcheckError('limit-exceeded', `blocks nest more than ${MAX_NESTING} deep`, file);
       }
     }
-  }
+  });
   const [unclosed] = open;
   if (unclosed) throw damaged(file, `the ${unclosed.name}() on line ${unclosed.line} has no end`);
   return commands;
@@ -82,18 +82,30 @@ function flatCommands(file: string, text: string): CMakeCommand[] {
     const { end } = token;
     const mark = token.form === 'bare' ? token.text : '';
     if (!command) {
-      const [name, line] = [mark.toLowerCase(), lineAt(start)];
+      const line = lineAt(start);
       if (!/^\w+$/.test(mark)) throw damaged(file, `line ${line} is not a CMake command`);
-      command = { name, args: [], file, line, start, end, body: [], alternatives: [], parent: null };
+      command = {
+        name: mark.toLowerCase(),
+        args: [],
+        file,
+        line,
+        start,
+        end,
+        body: [],
+        alternatives: [],
+        parent: null,
+      };
     } else if (depth === 0) {
       if (mark !== '(') throw damaged(file, `line ${command.line} is not a CMake command`);
       depth = 1;
     } else if (mark === ')' && depth === 1) {
       command.end = end;
       commands.push(command);
-      [command, depth] = [null, 0];
+      command = null;
+      depth = 0;
     } else {
-      depth += Number(mark === '(') - Number(mark === ')');
+      if (mark === '(') depth++;
+      if (mark === ')') depth--;
       command.args.push(token);
     }
     start = endOfSkipped(text, end);
@@ -104,9 +116,15 @@ function flatCommands(file: string, text: string): CMakeCommand[] {
 
 /** Past white space and comments. */
 function endOfSkipped(text: string, start: number): number {
-  let end = endOf(SPACE, text, start);
+  let end = text[start] === ' ' ? start + 1 : start;
+  // Most often one space, or none, stands before a word.
+  if (!isPrintable(text.charCodeAt(end))) end = endOf(SPACE, text, end);
   while (text[end] === '#') end = endOf(SPACE, text, endOf(COMMENT, text, end));
   return end;
+}
+
+function isPrintable(code: number): boolean {
+  return code > 0x20 && code < 0x7f;
 }
 
 /** Null at a quote that has no end. */
