@@ -62,21 +62,24 @@ const pendingOf = perRun(() => new Map<Binary, PendingSurvey>());
 /** Starts on the plan beside other work, so that `survey` has less to wait for. */
 export function startSurvey(run: Run, plan: SurveyPlan): void {
   const pending = pendingOf(run);
-  const fresh = [...plan].filter(([file, depth]) => pending.get(file)?.depth !== depth);
-  const request = fresh.map(([{ id }, depth]): [FileId, SurveyDepth] => [id, depth]);
+  const fresh: { file: Binary; depth: SurveyDepth }[] = [];
+  plan.forEach((depth, file) => pending.get(file)?.depth === depth || fresh.push({ file, depth }));
+  const request = fresh.map(({ file, depth }): [FileId, SurveyDepth] => [file.id, depth]);
   const surveys = inBackground(
-    surveyDevices(run.session, request, requestedArchitectures(run)).then(
-      (found): Surveys => new Map(fresh.flatMap(([file], index) => (found[index] ? [[file, found[index]]] : []))),
-    ),
+    surveyDevices(run.session, request, requestedArchitectures(run)).then((answers) => {
+      const found: Surveys = new Map();
+      fresh.forEach(({ file }, index) => answers[index] && found.set(file, answers[index]));
+      return found;
+    }),
   );
-  for (const [file, depth] of fresh) pending.set(file, { depth, surveys });
+  fresh.forEach(({ file, depth }) => pending.set(file, { depth, surveys }));
 }
 
 export async function survey(run: Run, plan: SurveyPlan): Promise<Surveys> {
   startSurvey(run, plan);
   const pending = pendingOf(run);
-  const batches = await Promise.all(unique([...plan.keys()].flatMap((file) => pending.get(file)?.surveys ?? [])));
-  return new Map(batches.flatMap((surveys) => [...surveys].filter(([file]) => plan.has(file))));
+  const batches = await Promise.all(unique([...plan.keys()].map((file) => pending.get(file)?.surveys)));
+  return new Map(batches.flatMap((surveys) => [...(surveys ?? [])].filter(([file]) => plan.has(file))));
 }
 
 /** What the device code of each file shows by itself: damage, empty images, and requested architectures that it lacks. */

@@ -1,7 +1,7 @@
 // Adds to the link interface in an installed package's export, `.pc` and `.cps` files.
 
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { groupBy } from '../support/collections';
+import { jsonc } from '../support/libraries';
 import { allCommands, parseCMake, quoteArgument, type CMakeCommand } from '../targets/cmake/language/syntax';
 import type { PackageFileRequest } from '../targets/requests';
 import { addAfter } from './cmake/new-calls';
@@ -26,6 +26,7 @@ export function placeInPackage({ items }: PackageFileRequest, read: (file: strin
 
 function addToAttribute(file: SourceFile, component: string, attribute: string, names: string[]): Step {
   const { path, text } = file;
+  const { findNodeAtLocation, parseTree } = jsonc();
   const root = parseTree(text);
   const object = root && findNodeAtLocation(root, ['components', component]);
   const list = object && findNodeAtLocation(object, [attribute]);

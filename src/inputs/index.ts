@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import type { InputError } from '../model/errors';
 import type { BundleLayout } from '../native/generated';
-import { isLinked, isRefusal, type Binary, type Located, type Refusal } from '../native/types';
+import { isLinked, isRefusal, type Binary, type LinkedFile, type Located, type Refusal } from '../native/types';
 import type { Run } from '../run';
 import { append, memo } from '../support/collections';
 import { binaryBehind } from '../targets/libtool/files';
@@ -48,6 +48,14 @@ export async function gatherUnpacked(run: Run, directory: string, paths: string[
   gatherer.inputs.directories.push(directory);
   await gatherer.addSwept(paths);
   return gatherer.inputs;
+}
+
+function usesOrigin({ rpath, runpath, needed }: LinkedFile): boolean {
+  return hasOrigin(rpath) || hasOrigin(runpath) || needed.some(hasOrigin);
+}
+
+function hasOrigin(path: string | null): boolean {
+  return path !== null && /\$\{?ORIGIN/.test(path);
 }
 
 class Gatherer {
@@ -176,7 +184,7 @@ class Gatherer {
   private identityOf(path: string, file: Binary | Refusal): Binary | string {
     const { root } = this.run.files;
     if (isRefusal(file)) return root.realPath(path);
-    if (!isLinked(file) || !/\$\{?ORIGIN/.test(`${file.rpath} ${file.runpath} ${file.needed}`)) return file;
+    if (!isLinked(file) || !usesOrigin(file)) return file;
     if (file.kind === 'executable') return `${file.id} ${dirname(root.realPath(path))}`;
     return `${file.id} ${memo(this.realDirectories, dirname(path), () => root.realPath(dirname(path)))}`;
   }

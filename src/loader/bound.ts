@@ -36,13 +36,13 @@ export async function bindEach(
 ): Promise<void> {
   const start = async (stride: readonly LoadRequest[]): Promise<(Bound | InputError)[]> => {
     const errors: InputError[] = [];
-    const loaded = stride.flatMap(({ located, context }) => {
+    const loaded: Omit<Bound, 'binding'>[] = [];
+    stride.forEach(({ located, context }) => {
       try {
         const closure = loadClosure(run, located, context);
-        return { located, closure, load: toLoad(closure) };
+        loaded.push({ located, closure, load: toLoad(closure) });
       } catch (thrown) {
         errors.push(toInputError(thrown, located.path));
-        return [];
       }
     });
     const bindings = await bindLoads(

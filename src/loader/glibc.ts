@@ -145,10 +145,7 @@ export class Glibc implements LoaderRules {
 
   /** The one entry that the loader takes: the best that this processor allows. */
   private cached(name: string): string | null {
-    const paths =
-      loaderCache(this.run)
-        .get(name)
-        ?.map(([, path]) => path) ?? [];
+    const paths = (loaderCache(this.run).get(name) ?? []).map((entry) => entry[1]);
     const levels = paths.map((path) => CACHED_LEVEL.exec(path)?.[1]);
     const best = levels.some(Boolean) ? this.build().subdirectories.find((it) => levels.includes(it)) : undefined;
     return paths[levels.indexOf(best)] ?? null;
@@ -160,7 +157,7 @@ const loaderCache = perRun((run): Map<string, [name: string, path: string][]> =>
   const { root } = run.files;
   const path = root.locate('/etc/ld.so.cache');
   try {
-    return groupBy(readLoaderCache(run.session, root.follow(path)), ([name]) => name);
+    return groupBy(readLoaderCache(run.session, root.follow(path)), (entry) => entry[0]);
   } catch (error) {
     if (!(error instanceof LinkcheckError)) throw error;
     if (error.code !== 'not-found') run.warn({ path, message: `${error.message}; the loader ignores it too` });

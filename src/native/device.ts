@@ -14,7 +14,7 @@ export async function surveyDevices(
   files: [FileId, SurveyDepth][],
   requested: string[],
 ): Promise<(Survey | null)[]> {
-  const opened = files.filter(([, depth]) => depth !== 'index').map(([id]) => id);
+  const opened = files.filter((it) => it[1] !== 'index').map((it) => it[0]);
   const heavyBytes = session.call('measureStaticFiles', opened);
   // It mostly runs beside other work, whose progress is the one to show.
   const answers = await session.callForEach('surveyDevices', files, requested, { heavyBytes, progress: null });

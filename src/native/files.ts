@@ -35,8 +35,9 @@ export class Files {
     const fetchFresh = (handles: (FileId | Refusal)[]): void =>
       this.fetch(idsAmong(handles).filter((id) => !this.byId.has(id)));
     const handles = await this.openEach(paths, 'dynamic', { onAnswers: fetchFresh });
+    const ids = idsAmong(handles);
     const ofKind = (kind: Binary['kind']): FileId[] =>
-      idsAmong(handles).filter((id) => (this.byId.get(id) as Partial<Binary>).kind === kind);
+      ids.filter((id) => (this.byId.get(id) as Partial<Binary>).kind === kind);
     const archives = depth === 'members' ? ofKind('archive') : [];
     void inBackground(this.readMembers(archives));
     const [ofObjects, ofArchives] = await Promise.all([
@@ -114,7 +115,7 @@ export class Files {
 }
 
 function idsAmong(handles: (FileId | Refusal)[]): FileId[] {
-  return unique(handles.filter((it): it is FileId => !isRefusal(it)));
+  return unique(handles.filter((it) => typeof it === 'number'));
 }
 
 function refusalsOf(ids: FileId[], answers: (Refusal | null)[]): Map<FileId, Refusal> {

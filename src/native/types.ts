@@ -18,7 +18,8 @@ export interface Located<File extends Binary = Binary> {
 }
 
 export function isRefusal(outcome: unknown): outcome is Refusal {
-  return typeof outcome === 'object' && outcome !== null && 'detail' in outcome && 'code' in outcome;
+  const { code, detail } = (outcome ?? {}) as Partial<Refusal>;
+  return detail !== undefined && code !== undefined;
 }
 
 export function isLinked(file: Binary): file is LinkedFile {

@@ -1,7 +1,7 @@
 import { basename, dirname, join, normalize, relative, resolve } from 'node:path';
 import { memo } from '../support/collections';
 import { realPath } from '../support/paths';
-import { picomatch } from './libraries';
+import { picomatch } from '../support/libraries';
 
 export type Matcher = (text: string) => boolean;
 

@@ -6,7 +6,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { LinkcheckError, toInputError } from '../model/errors';
 import { systemPath } from '../support/paths';
 import { decoderFor } from '../support/text';
-import { jsonc } from './libraries';
+import { jsonc } from '../support/libraries';
 import { describeProblem, problemsOf, type Violation, type Schema } from './validate';
 
 const MAX_BYTES = 256 * 2 ** 20;

@@ -2,7 +2,7 @@
  * Checks a value against one of the published schemas, so that linkcheck and an editor accept the same files.
  * It knows only the keywords that those use: a general validator takes longer to load than a whole check.
  */
-import { levenshtein } from './libraries';
+import { levenshtein } from '../support/libraries';
 
 export interface Schema {
   type?: string;

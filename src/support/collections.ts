@@ -28,8 +28,10 @@ export function unique<T>(items: Iterable<T>): T[] {
 
 /** The first item for each key. */
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  const all = listed(items);
+  if (all.length < 2) return all.slice();
   const first = new Map<unknown, T>();
-  listed(items).forEach((item) => {
+  all.forEach((item) => {
     const key = keyOf(item);
     if (!first.has(key)) first.set(key, item);
   });

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { memo } from './collections';
 import { isDirectory, isWithin, pathFromBytes, realPath, systemPath } from './paths';
 
 /** Linux's own bound. */
@@ -7,6 +8,8 @@ export const MAX_LINKS = 40;
 
 /** The file system as a program would see it: this machine's, or that of a `chroot` into a sysroot. */
 export class Root {
+  private readonly realPaths = new Map<string, string>();
+
   constructor(readonly sysroot: string | null) {}
 
   /** This machine's path for an absolute path that a file inside holds. */
@@ -20,7 +23,7 @@ export class Root {
   }
 
   realPath(path: string): string {
-    return this.holds(path) ? this.follow(path) : realPath(path);
+    return this.holds(path) ? this.follow(path) : memo(this.realPaths, path, realPath);
   }
 
   isDirectory(path: string): boolean {

@@ -4,6 +4,7 @@ import { Query } from '../../native/search';
 import { isLinked, isRefusal, type LinkedFile, type Located } from '../../native/types';
 import type { Run } from '../../run';
 import { groupBy, unique } from '../../support/collections';
+import { directoryOf } from '../../support/paths';
 import { bindEach, isBound, ownUnmet, type Bound, type LoadRequest } from '../bound';
 import { firstLinked } from '../context';
 import { isDriver } from '../drivers';
@@ -84,7 +85,7 @@ async function tryHosts(
 /** The libraries that open modules, lie outside a directory, and that most of its files link: Graphviz's libgvc. */
 function moduleLoaders(loads: Loads, directory: string): (Program & { isLibrary: boolean })[] {
   const { run, surroundings } = loads;
-  const neighbours = surroundings.swept.filter(({ path }) => dirname(path) === directory);
+  const neighbours = surroundings.swept.filter(({ path }) => directoryOf(path) === directory);
   const paths = neighbours.flatMap(({ path }) => loads.librariesOf(path).flatMap((library) => library.path ?? []));
   const libraries = unique(paths).flatMap((path) => {
     const file = run.files.open(path);

@@ -1,8 +1,8 @@
-import { dirname } from 'node:path';
 import type { BoundReference } from '../../native/binding';
 import type { LinkedFile, Located } from '../../native/types';
 import type { Run } from '../../run';
 import { memo, once } from '../../support/collections';
+import { directoryOf } from '../../support/paths';
 import { bindEach, isBound, type Bound, type LoadRequest } from '../bound';
 import { firstLinked } from '../context';
 import { pluginProfiles } from '../hosts/lenders';
@@ -87,11 +87,11 @@ export class Loads {
       ]),
     );
     const byPath = new Map<string, ReturnType<UserIndex>>();
-    const index: UserIndex = (path) =>
-      memo(byPath, path, () => {
-        const library = firstLinked(this.run, 'shared-library', [path]);
-        return library ? (byId.get(library.file.id) ?? byKey.get(libraryKey(library))) : undefined;
-      });
+    const lookUp: UserIndex = (path) => {
+      const library = firstLinked(this.run, 'shared-library', [path]);
+      return (library && (byId.get(library.file.id) ?? byKey.get(libraryKey(library)))) ?? null;
+    };
+    const index: UserIndex = (path) => memo(byPath, path, lookUp);
     this.surroundings.swept.forEach((user) => this.enterUser(user, index));
     return index;
   }
@@ -102,9 +102,9 @@ export class Loads {
 }
 
 /** The users of the library at a path, if it is one of these loads. */
-type UserIndex = (path: string) => Set<Located<LinkedFile>> | undefined;
+type UserIndex = (path: string) => Set<Located<LinkedFile>> | null;
 
 /** A wheel holds no links, and so has a copy of a library under each of its names. They are loaded alike. */
 function libraryKey({ path, file }: Located<LinkedFile>): string {
-  return file.soname === null ? path : `${dirname(path)}/${file.soname}`;
+  return file.soname === null ? path : `${directoryOf(path)}/${file.soname}`;
 }
