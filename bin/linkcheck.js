@@ -6,7 +6,10 @@ const { dirname } = require('node:path');
 const { Script } = require('node:vm');
 
 const dist = `${dirname(__dirname)}/dist`;
-const [filename, cacheFile] = [`${dist}/cli.js`, `${dist}/cli.cache`];
+const filename = `${dist}/cli.js`;
+// Bytecode takes time to load too. The check that follows each link of a library needs half of it, and has its own.
+const isAboutLibrary = /\.so[.\d]*$/.test(process.argv.at(-1)) && !process.argv.includes('--');
+const cacheFile = `${dist}/${isAboutLibrary ? 'library' : 'cli'}.cache`;
 if (!existsSync(filename)) {
   writeSync(2, `linkcheck: not built yet: run "npm run build" in ${dirname(dist)}.\n`);
   process.exit(2);
@@ -18,7 +21,6 @@ const build = Buffer.from(`${JSON.stringify([size, process.versions, process.con
 const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : null;
 const cachedData = cache?.subarray(0, build.length).equals(build) ? cache.subarray(build.length) : undefined;
 
-const source = `(function (require, __dirname) {${readFileSync(filename, 'latin1')}\n})`;
-const script = new Script(source, { filename, cachedData });
+const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 exports.saveCodeCache = () => writeFileSync(cacheFile, Buffer.concat([build, script.createCachedData()]));
 script.runInThisContext()(require, dist);

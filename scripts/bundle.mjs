@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { CODE_CACHE, writeCodeCache } from './code-cache.mjs';
+import { removeCodeCaches, writeCodeCaches } from './code-cache.mjs';
 import { root } from './tools.mjs';
 
 const ENTRIES = {
@@ -25,7 +25,7 @@ const commanderSpawnsNothing = {
 
 export async function bundle() {
   // V8 would take the old bytecode for any source of the same length.
-  rmSync(CODE_CACHE, { force: true });
+  removeCodeCaches();
   await build({
     absWorkingDir: root,
     entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(`${root}/${path}`))),
@@ -39,12 +39,14 @@ export async function bundle() {
     supported: { 'dynamic-import': false },
     plugins: [commanderSpawnsNothing],
   });
-  makeAscii(join(root, 'dist/cli.js'));
-  writeCodeCache();
+  const cli = join(root, 'dist/cli.js');
+  // As bin/linkcheck.js calls it. Wrapping it there would copy the text at every start.
+  writeFileSync(cli, `(function (require, __dirname) {${toAscii(readFileSync(cli, 'utf8'))}})\n`);
+  writeCodeCaches();
 }
 
 /** esbuild leaves regular expressions as they are, and one wide character makes the whole file slow to decode. */
-function makeAscii(path) {
+function toAscii(text) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+  return text.replace(/[\u0080-\uffff]/g, escaped);
 }

@@ -1,14 +1,16 @@
-/** V8 compiles a function on its first call, so the cache gets its bytecode from a few typical runs. */
+/** V8 compiles a function on its first call, so the caches get their bytecode from a few typical runs. */
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { root } from './tools.mjs';
 
-export const CODE_CACHE = join(root, 'dist/cli.cache');
+/** bin/linkcheck.js chooses one for each run. */
+const CODE_CACHES = ['dist/cli.cache', 'dist/library.cache'];
 
 const LOADER = '/lib64/ld-linux-x86-64.so.2';
 const systemLibraries = existsSync(LOADER) ? [dirname(realpathSync(LOADER))] : [];
+const LIBRARY = join(systemLibraries[0] ?? '/usr/lib', 'libstdc++.so.6');
 
 /** V8 takes a cache only under the flags that it was saved with, so they must stay as Node starts with them. */
 const SAVE_ON_EXIT = `
@@ -18,8 +20,9 @@ const SAVE_ON_EXIT = `
 
 /** The files at hand are the addon, the shell and the system's libraries. A sysroot without libraries makes them faulty. */
 const RUNS = [
-  ['dist/linkcheck.node'],
+  [LIBRARY],
   ['--json', 'dist', '/bin/sh', ...systemLibraries],
+  ['dist/linkcheck.node'],
   ['--sysroot', 'dist', 'dist/linkcheck.node'],
   ['--json', '--sysroot', 'dist', 'dist', '--search', 'dist'],
 ];
@@ -33,10 +36,14 @@ function buildTypicalTree(tree) {
   return succeeds('cmake', '-GNinja', '-S', 'fixtures/typical-build', '-B', tree) && succeeds('ninja', '-C', tree);
 }
 
-export function writeCodeCache() {
+export function removeCodeCaches() {
+  for (const cache of CODE_CACHES) rmSync(join(root, cache), { force: true });
+}
+
+export function writeCodeCaches() {
   const tree = mkdtempSync(join(tmpdir(), 'linkcheck-'));
   try {
-    for (const args of buildTypicalTree(tree) ? [...RUNS, [tree]] : RUNS)
+    for (const args of buildTypicalTree(tree) ? [...RUNS, [tree], [join(tree, 'libback.so')]] : RUNS)
       succeeds(process.execPath, '-e', SAVE_ON_EXIT, 'linkcheck', '--no-config', ...args);
   } finally {
     rmSync(tree, { recursive: true, force: true });

@@ -1,7 +1,6 @@
 import { planSurvey, splitOffRegistrations, startSurvey } from '../device';
-import { withAdviceOnMissingLibraries, catalogOf, diagnose, staleFault } from '../diagnose';
+import { staleFault } from '../diagnose/stale';
 import { findDuplicateState } from '../duplicates';
-import { planFixes } from '../fix/plan';
 import { gatherInputs, type Inputs } from '../inputs';
 import { inItsOwnRoot } from '../inputs/platforms';
 import { keeping } from '../linker/doubts';
@@ -89,6 +88,8 @@ async function withDiagnosis(
   scopes: LoadScope[],
 ): Promise<Results> {
   if (unresolved.length === 0 && !results.faults.some(({ rule }) => rule === 'missing-library')) return results;
+  const { catalogOf, diagnose, withAdviceOnMissingLibraries } = await import('../diagnose');
+  const { planFixes } = await import('../fix/plan');
   for (const directory of results.directories ?? []) catalogOf(run).addTree(directory);
   const advised = withAdviceOnMissingLibraries(run, results.faults);
   const { faults, remedies } = await diagnose(run, unresolved);

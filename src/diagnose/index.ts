@@ -16,7 +16,6 @@ import { adviceOnStale, staleFault, staleParts } from './stale';
 
 export { catalogOf } from './catalog';
 export { withAdviceOnMissingLibraries } from './missing-libraries';
-export { staleFault } from './stale';
 
 export interface Diagnosis {
   faults: Fault[];

@@ -30,3 +30,10 @@ it('starts from the code cache, tunes Node 20 for many files, and gives workers 
   const changes = process.versions.node.startsWith('20.') ? 'other flags\ndefault flags\n' : '';
   expect([status, stderr]).toEqual([0, `cache taken\n${changes}`]);
 });
+
+it('starts the check of a library from a code cache too', () => {
+  const box = sandbox();
+  box.library('libone.so', code('one'));
+  const { status, stderr } = box.cli('libone.so', { NODE_OPTIONS: `--require ${box.write('spy.js', SPY)}` });
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/^cache taken\n/)]);
+});

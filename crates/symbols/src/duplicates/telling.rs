@@ -57,7 +57,8 @@ fn second_hash(name: &[u8]) -> u32 {
 
 /// The names of all files, and the files whose `.symtab` gave some.
 pub fn names_of(sources: &[Source], search: &DuplicateSearch) -> (Vec<Name>, Vec<u32>) {
-    let mut all = Vec::new();
+    // Room for every symbol, so that it is never copied. What stays unused is never touched.
+    let mut all = Vec::with_capacity(sources.iter().filter_map(|it| Some(it.linked()?.1.symbol_count())).sum());
     for (file, source) in (0..).zip(sources).filter(|(_, source)| !source.is_runtime()) {
         exported_names(file, source, &search.known, &mut all);
     }

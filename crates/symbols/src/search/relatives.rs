@@ -57,6 +57,8 @@ pub struct Relatives {
     /// A related C++ name has one of these among its innermost identifiers.
     anchors: FxHashSet<Vec<u8>>,
     stems: FxHashSet<Vec<u8>>,
+    /// The lengths of both without final underscores, as bits. They rule out most names before any is hashed.
+    lengths: u64,
 }
 
 impl Relatives {
@@ -77,14 +79,18 @@ impl Relatives {
             families.for_each(|family| by_family.entry(family).or_default().push(number));
             texts.push(entry.text);
         }
-        Self { texts, by_family, anchors, stems }
+        let lengths = anchors.iter().chain(&stems).fold(0, |bits, name| bits | length_bit(name));
+        Self { texts, by_family, anchors, stems, lengths }
     }
 
     fn may_be_related(&self, name: &[u8]) -> bool {
+        let may_fit = |it: &[u8]| self.lengths & length_bit(it) != 0;
+        let is_anchor = |it: &[u8]| may_fit(it) && self.anchors.contains(it);
+        let has_stem = |it: &[u8]| may_fit(it) && !self.stems.is_empty() && self.stems.contains(&stem(it));
         match innermost_identifiers(name) {
-            Some([b"", only]) => self.anchors.contains(only) || self.stems.contains(&stem(only)),
-            Some(identifiers) => identifiers.iter().any(|&identifier| self.anchors.contains(identifier)),
-            None => !self.stems.is_empty() && self.stems.contains(&stem(name)),
+            Some([b"", only]) => is_anchor(only) || has_stem(only),
+            Some(identifiers) => identifiers.into_iter().any(is_anchor),
+            None => has_stem(name),
         }
     }
 
@@ -162,11 +168,19 @@ impl<'a> Shelf<'a> {
 }
 
 /// What Fortran compilers leave of a name.
-fn stem(mut name: &[u8]) -> Vec<u8> {
+fn stem(name: &[u8]) -> Vec<u8> {
+    without_underscores(name).to_ascii_lowercase()
+}
+
+fn without_underscores(mut name: &[u8]) -> &[u8] {
     while let [rest @ .., b'_'] = name {
         name = rest;
     }
-    name.to_ascii_lowercase()
+    name
+}
+
+fn length_bit(name: &[u8]) -> u64 {
+    1 << (without_underscores(name).len() % 64)
 }
 
 /// What [`innermost_identifiers`] finds in the mangled form of a name. An operator has no identifier.
