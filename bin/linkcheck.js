@@ -23,4 +23,6 @@ const cachedData = cache?.subarray(0, build.length).equals(build) ? cache.subarr
 
 const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 exports.saveCodeCache = () => writeFileSync(cacheFile, Buffer.concat([build, script.createCachedData()]));
-script.runInThisContext()(require, dist);
+// Each of the bundle's files asks for `node:path` anew.
+const modules = {};
+script.runInThisContext()((name) => (modules[name] ??= require(name)), dist);
