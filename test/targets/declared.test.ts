@@ -27,6 +27,24 @@ describe.runIf(needs('cmake', 'ninja', 'make'))('a swept CMake tree', () => {
     },
   );
 
+  test.each([
+    ['-g', 2],
+    ['-g -gz=zlib-gnu', 2],
+    ['-g0', undefined],
+  ])('names the line of a use that was compiled with %s', async (flags, line) => {
+    const files = { ...USES_FRONT, 'front.c': 'int decode(void);\nint front(void) { return decode(); }' };
+    const report = await check(cmakeTree(HIDDEN, { files, options: `-DCMAKE_C_FLAGS='${flags}'` }), 'build');
+    const source = line ? { file: expect.stringMatching(/\/front\.c$/), line } : null;
+    expect(report.findings[0].referencedBy).toMatchObject([{ function: 'front', target: 'front', source }]);
+  });
+
+  test('finds a provider whose index has the name with a version', async () => {
+    const codec = 'int current(void) { return 1; } asm(".symver current, decode@@V2");';
+    const box = cmakeTree('add_library(codec codec.c)\nadd_library(front front.c)', { files: { 'codec.c': codec } });
+    expect(box.sh('nm --print-armap build/libcodec.a')).toContain('decode@@V2 in');
+    expect(edits(await check(box, 'build'))).toEqual([EDIT]);
+  });
+
   test.runIf(needs(`${NEWEST}/bin/cmake`)).each(GENERATORS)(
     'reads short object directories, with %s',
     async (generator) => {
