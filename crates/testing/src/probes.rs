@@ -51,6 +51,10 @@ pub fn linked(file: Region<'_>) -> Result<()> {
 
 pub fn object(file: Region<'_>) -> Result<()> {
     let graph = Graph::read(file);
+    if let Ok(sections) = Header::read(file).and_then(|header| Sections::read_unbounded(file, &header)) {
+        assert!(!sections.has_data_named(&[b".debug_"]) || !sections.names().is_empty());
+        sections.for_each_strong_reference(|name| assert!(!name.contains(&0)))?;
+    }
     let object = Object::read(file)?;
     for name in object.symbols.iter().map(|symbol| object.name(symbol)) {
         assert!(name.starts_with(VersionedName::parse(name).name));
@@ -71,8 +75,7 @@ pub fn code(file: Region<'_>) -> Result<()> {
     let pages = Pages::new(|offset, len| Ok(file.peek(offset, len)?.into_owned()));
     if let Some((layout, table)) = Layout::read(file, false)? {
         follow(&ObjectCode::new(pages, &layout, &table), &table);
-        return Sections::read(file, &Header::read(file)?)?
-            .for_each_strong_reference(|name| assert!(!name.contains(&0)));
+        return Ok(());
     }
     let header = Header::read(file)?;
     let image = Image::read(file, header)?;
@@ -116,6 +119,8 @@ pub fn archive(file: Region<'_>) -> Result<()> {
         }
     }
     let index = index?;
+    let parsed = index.iter().flat_map(Index::entries).map(|(name, position)| (VersionedName::parse(name), position));
+    assert!(parsed.eq(index.iter().flat_map(Index::symbols)));
     index.iter().flat_map(Index::entries).try_for_each(|(name, position)| {
         assert!(!name.contains(&0));
         file.slice(position, 1, "a member that the index cites").map(drop)
