@@ -18,12 +18,7 @@ export class PassedOverCounts {
   private readonly counts = new Map<string, PassedOver>();
 
   add(reason: PassedOverReason, count = 1, machine: string | null = null): void {
-    if (count > 0)
-      memo(this.counts, machine === null ? reason : `${reason} ${machine}`, () => ({
-        reason,
-        machine,
-        count: 0,
-      })).count += count;
+    if (count > 0) memo(this.counts, `${reason} ${machine}`, () => ({ reason, machine, count: 0 })).count += count;
   }
 
   /** The commonest first. */

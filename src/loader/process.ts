@@ -27,7 +27,7 @@ export class Process {
   readonly missing: MissingNeed[] = [];
   /** The needs that are met by a file with another soname. */
   readonly misnamed: FoundNeed[] = [];
-  /** The files with a trait that some loader minds. It does not mind those of itself and its C library. */
+  /** The files with a trait that some loader minds. */
   readonly unusual: Loaded[] = [];
   readonly main: Loaded;
 
@@ -84,14 +84,19 @@ export class Process {
     if (!loaded) {
       loaded = { path, file, rule, name, origin, searchPath, soname, parent, needs: null, walk: 0, position: -1 };
       this.byFile.set(file.id, loaded);
-      if (file.traits.length > 0 && file.soname !== 'libc.so.6' && file !== this.search.rules.interpreter?.file)
-        this.unusual.push(loaded);
+      if (file.traits.length > 0 && !this.isExcused(file)) this.unusual.push(loaded);
       const alias = file.soname !== name && this.search.rules.matchesSonames ? file.soname : null;
       if (alias !== null && !this.byName.has(alias)) this.byName.set(alias, loaded);
     }
     // A name with a token means another file to each requester.
     if (!name.includes('$')) this.byName.set(name, loaded);
     return loaded;
+  }
+
+  /** The C library has initial-exec code, but is never opened late. A loader applies its own DT_RELR. */
+  private isExcused(file: LinkedFile): boolean {
+    if (file.soname === 'libc.so.6') return true;
+    return file === this.search.rules.interpreter?.file && file.traits.every((it) => it === 'unmarked-relr');
   }
 
   /** Whatever program loads a library has the C library already, so `-z nodefaultlib` cannot hide that. */
