@@ -59,7 +59,7 @@ export function checkPackage(prefixes: readonly string[], options: Options = {})
 }
 
 async function execute(command: Command, options: Options, work: (run: Run) => Promise<Results>): Promise<Outcome> {
-  // A caller in plain JavaScript may pass anything, which `resolveSettings` then names.
+  // A caller in plain JavaScript may pass anything, which `resolveSettings` then names. Node loads the class on first use.
   const signal = options?.signal && options.signal instanceof AbortSignal ? options.signal : undefined;
   try {
     signal?.throwIfAborted();

@@ -1,5 +1,5 @@
 /** `duplicate-state`: what files that load together hold twice, and must hold once. */
-import type { LoadScope } from '../loader';
+import { libraryKey, type LoadScope } from '../loader';
 import type { Fault } from '../model/fault';
 import { findDuplicates, type DuplicateSearch, type ProcessScopes } from '../native/duplicates';
 import type { FileId, LinkedFile, Located } from '../native/types';
@@ -69,9 +69,4 @@ export function processesOf(scopes: LoadScope[]): LoadScope[][] {
         ? `${scope.host}\0${directoryOf(scope.artifact.path)}`
         : scope.host;
   return [...groupBy(scopes, keyOf).values()];
-}
-
-/** A wheel has a copy of a library under each of its names, and a process loads one of them. */
-function libraryKey({ path, file }: Located<LinkedFile>): string {
-  return file.soname === null ? path : `${directoryOf(path)}/${file.soname}`;
 }

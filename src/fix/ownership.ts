@@ -66,7 +66,7 @@ function isAmongSources(path: string, top: string): boolean {
 /** The banner's line and the rest of its comment, which usually name the source. */
 function bannerOf(text: string): string | null {
   const lines = (HEADER.exec(text)?.[0] ?? '').split('\n');
-  const first = lines.findIndex((line) => /generated|do not/i.test(line) && BANNER.test(line));
+  const first = lines.findIndex((line) => BANNER.test(line));
   if (first < 0) return null;
   const end = lines.findIndex((line, index) => index > first && !/^\s*#/.test(line));
   const words = lines.slice(first, end < 0 ? undefined : end).flatMap((line) => line.match(/[^\s#]+/g) ?? []);

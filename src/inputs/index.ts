@@ -4,7 +4,7 @@ import type { InputError } from '../model/errors';
 import type { BundleLayout } from '../native/generated';
 import { isLinked, isRefusal, type Binary, type LinkedFile, type Located, type Refusal } from '../native/types';
 import type { Run } from '../run';
-import { append, memo } from '../support/collections';
+import { append } from '../support/collections';
 import { binaryBehind } from '../targets/libtool/files';
 import { PassedOverCounts, isBuildScratch, reasonToPassOver } from './passed-over';
 import { findForeigners } from './platforms';
@@ -69,7 +69,6 @@ class Gatherer {
     errors: [],
   };
   private readonly seen = new Set<Binary | Refusal | string>();
-  private readonly realDirectories = new Map<string, string>();
 
   constructor(private readonly run: Run) {}
 
@@ -186,6 +185,6 @@ class Gatherer {
     if (isRefusal(file)) return root.realPath(path);
     if (!isLinked(file) || !usesOrigin(file)) return file;
     if (file.kind === 'executable') return `${file.id} ${dirname(root.realPath(path))}`;
-    return `${file.id} ${memo(this.realDirectories, dirname(path), () => root.realPath(dirname(path)))}`;
+    return `${file.id} ${root.realPath(dirname(path))}`;
   }
 }

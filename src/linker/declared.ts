@@ -162,10 +162,13 @@ function toSymbols(run: Run, path: string, uses: UnmetUse[]): UnresolvedSymbol[]
   uses.forEach((use) => {
     const { name, version, hidden, member } = use;
     const source = use.mayHaveLine ? undefined : null;
-    const reference = { path, member, function: use.function, target, source };
-    const symbol = symbols.get(versionedName(use));
-    if (symbol) symbol.referencedBy.push(reference);
-    else symbols.set(versionedName(use), { name, version, hidden, referencedBy: [reference] });
+    const symbol = memo(symbols, versionedName(use), (): UnresolvedSymbol => ({
+      name,
+      version,
+      hidden,
+      referencedBy: [],
+    }));
+    symbol.referencedBy.push({ path, member, function: use.function, target, source });
   });
   return [...symbols.values()];
 }

@@ -16,6 +16,7 @@ import { asReallyLoaded, type RealLoad } from './contexts';
 export { idleCeilings } from './ceilings';
 export { loadClosure, treeOf } from './closure';
 export { isBuiltForMusl } from './musl';
+export { libraryKey } from './sonames';
 export { explainClosure } from './why';
 
 /** The files that one checked file loads with. */

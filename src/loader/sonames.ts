@@ -1,5 +1,7 @@
+import type { LinkedFile, Located } from '../native/types';
 import { perRun, type Run } from '../run';
 import { memo } from '../support/collections';
+import { directoryOf } from '../support/paths';
 
 /** `libz.so.1.3` has the stem `libz.so` and the major version 1. */
 export interface Soname {
@@ -21,4 +23,9 @@ export function noteSoname(run: Run, name: string): Soname | null {
   if (!parsed) return null;
   const { stem, major } = parsed;
   return { stem, major, majors: memo(majorsByStem(run), stem, () => new Set<string>()).add(major) };
+}
+
+/** Equal for the copies that a wheel, which holds no links, has of one library. A process loads one of them. */
+export function libraryKey({ path, file }: Located<LinkedFile>): string {
+  return file.soname === null ? path : `${directoryOf(path)}/${file.soname}`;
 }

@@ -23,7 +23,7 @@ export class Root {
   }
 
   realPath(path: string): string {
-    return this.holds(path) ? this.follow(path) : memo(this.realPaths, path, realPath);
+    return memo(this.realPaths, path, () => (this.holds(path) ? this.follow(path) : realPath(path)));
   }
 
   isDirectory(path: string): boolean {

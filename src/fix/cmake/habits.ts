@@ -109,7 +109,7 @@ export class Habits {
     const items = new Map<CallWord, string>();
     links.forEach(({ item }) => {
       const word = wordBehind(item, site);
-      if (word && !items.has(word)) items.set(word, item);
+      if (word) memo(items, word, () => item);
     });
     const linked = new Set([...items.keys()].map(({ text }) => text));
     const lists = listsOf(

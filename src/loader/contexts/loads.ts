@@ -2,11 +2,11 @@ import type { BoundReference } from '../../native/binding';
 import type { LinkedFile, Located } from '../../native/types';
 import type { Run } from '../../run';
 import { memo, once } from '../../support/collections';
-import { directoryOf } from '../../support/paths';
 import { bindEach, isBound, type Bound, type LoadRequest } from '../bound';
 import { firstLinked } from '../context';
 import { pluginProfiles } from '../hosts/lenders';
 import type { HostProfile } from '../hosts/profiles';
+import { libraryKey } from '../sonames';
 
 export interface RealLoad extends Bound {
   /** What it takes from a host that was only guessed. */
@@ -103,8 +103,3 @@ export class Loads {
 
 /** The users of the library at a path, if it is one of these loads. */
 type UserIndex = (path: string) => Set<Located<LinkedFile>> | null;
-
-/** A wheel holds no links, and so has a copy of a library under each of its names. They are loaded alike. */
-function libraryKey({ path, file }: Located<LinkedFile>): string {
-  return file.soname === null ? path : `${directoryOf(path)}/${file.soname}`;
-}
