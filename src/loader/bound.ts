@@ -7,7 +7,8 @@ import { memo } from '../support/collections';
 import { inBackground } from '../support/promises';
 import { loadClosure, type Closure } from './closure';
 import type { LoadContext } from './context';
-import { isFound, type Loaded } from './types';
+import { filteesOf } from './process';
+import type { Loaded } from './types';
 
 /** An artifact's closure, with its references bound. */
 export interface Bound {
@@ -83,20 +84,22 @@ export function ownUnmet(run: Run, { load, binding: { unmet } }: Pick<Bound, 'lo
 
 /** It also gives each file its `position`. */
 export function toLoad({ process, artifact, members, scope, lenders }: Closure): Load {
-  const interpreter = process.search.rules.interpreter?.file;
-  const granted = [artifact, ...lenders];
+  const { libc, interpreter } = process.search.rules;
+  const granted = [artifact].concat(lenders);
   const ids = scope.map((loaded, position) => {
     loaded.position = position;
-    if (loaded.file === interpreter) granted.push(loaded);
+    if (loaded.file === interpreter?.file) granted.push(loaded);
     return loaded.file.id;
   });
-  const listed = librariesOf(artifact, false);
-  listed.forEach((library) => library.file.filters.length > 0 && granted.push(...librariesOf(library, true)));
+  const listed = (artifact.libraries ?? []).concat(filteesOf(artifact));
+  listed.forEach((library) => library.filters && granted.push(...filteesOf(library)));
+  const closure = members.map(positionOf);
+  closure.splice(members.indexOf(artifact), 1);
   return {
-    libc: process.search.rules.libc,
+    libc,
     scope: ids,
     artifact: artifact.position,
-    closure: members.filter((member) => member !== artifact).map(positionOf),
+    closure,
     listed: listed.map(positionOf),
     granted: granted.map(positionOf),
   };
@@ -104,10 +107,4 @@ export function toLoad({ process, artifact, members, scope, lenders }: Closure):
 
 function positionOf({ position }: Loaded): number {
   return position;
-}
-
-function librariesOf({ needs }: Loaded, filteesOnly: boolean): Loaded[] {
-  const libraries: Loaded[] = [];
-  needs?.forEach(({ outcome, isFilter }) => isFound(outcome) && (isFilter || !filteesOnly) && libraries.push(outcome));
-  return libraries;
 }

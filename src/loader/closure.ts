@@ -2,12 +2,12 @@ import { LinkcheckError } from '../model/errors';
 import type { ClosureEntry, TreeEntry } from '../model/report';
 import type { LinkedFile, Located } from '../native/types';
 import type { Run } from '../run';
-import { groupBy } from '../support/collections';
+import { concatenated, groupBy, unique } from '../support/collections';
 import { directoryOf } from '../support/paths';
 import { givenContext, openGiven, type LoadContext } from './context';
 import { Process } from './process';
 import { openInterpreter, searchFor } from './search';
-import { isFound, type Loaded, type MissingNeed } from './types';
+import { isFound, type Loaded, type MissingNeed, type Need } from './types';
 
 export type { MissingNeed };
 
@@ -82,11 +82,17 @@ function missingNeeds(run: Run, process: Process, files: Loaded[]): MissingNeed[
   return [...missing, ...files.flatMap((file) => byRequester.get(file) ?? [])];
 }
 
-/** The libraries in load order, those that are missing included, each with who asked for it first. */
-export function treeOf({ artifact, members, missing }: Closure): TreeEntry[] {
-  const entries = new Map<Loaded | string, TreeEntry>();
+/** Every request of the closure's files, in order, after that for an interpreter which is missing. */
+export function needsIn({ process, artifact, members, missing }: Closure): Need[] {
   const interpreter = missing.filter((need) => need.name === artifact.file.interpreter);
-  for (const { name, requester, outcome } of [...interpreter, ...members.flatMap((member) => member.needs ?? [])]) {
+  return unique(concatenated([interpreter, ...members.map((member) => process.needsOf(member))]));
+}
+
+/** The libraries in load order, those that are missing included, each with who asked for it first. */
+export function treeOf(closure: Closure): TreeEntry[] {
+  const { artifact, members, missing } = closure;
+  const entries = new Map<Loaded | string, TreeEntry>();
+  for (const { name, requester, outcome } of needsIn(closure)) {
     const found = isFound(outcome) ? outcome : null;
     if (found === artifact || entries.has(found ?? name)) continue;
     entries.set(found ?? name, {

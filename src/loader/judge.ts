@@ -3,7 +3,7 @@ import { newFault } from '../model/results';
 import type { Run } from '../run';
 import { findObstacles } from './cannot-load';
 import { tooNewVersions } from './ceilings';
-import type { MissingNeed } from './closure';
+import { needsIn, type MissingNeed } from './closure';
 import { DRIVER, isDriver } from './drivers';
 import { absentHosts } from './hosts/lenders';
 import type { Ledger } from './ledger';
@@ -22,7 +22,7 @@ export function judge(run: Run, bound: RealLoad, ledger: Ledger): void {
   findSonameFaults(closure, ledger);
   findObstacles(run, bound, bound.isLinkedAtStart ?? false, ledger);
   ledger.add(tooNewVersions(run, closure, load));
-  noteStubs(bound, ledger);
+  if (closure.context.stubs) noteStubs(bound, ledger);
   if (borrowed && closure.host) {
     const { path } = closure.host;
     const advice = `${path} exports these symbols, so it is taken for what loads the file. If another does, name that with --host.`;
@@ -57,9 +57,9 @@ function withoutLentLibraries(run: Run, bound: RealLoad, ledger: Ledger): Missin
 }
 
 function noteStubs(bound: RealLoad, ledger: Ledger): void {
-  const { context, members } = bound.closure;
-  for (const { path, file } of context.stubs ?? [])
-    for (const need of members.flatMap(({ needs }) => needs ?? []).filter(({ name }) => name === file.soname))
+  const { closure } = bound;
+  for (const { path, file } of closure.context.stubs ?? [])
+    for (const need of needsIn(closure).filter(({ name }) => name === file.soname))
       noteLibrary(
         bound,
         need,

@@ -1,5 +1,5 @@
 import type { FileId, LinkedFile, Located } from '../native/types';
-import { append } from '../support/collections';
+import { unique } from '../support/collections';
 import type { Search } from './search';
 import {
   isFound,
@@ -64,25 +64,51 @@ export class Process {
     order.forEach((loaded) => (loaded.walk = walk));
     for (let position = 0; position < order.length; position++) {
       const requester = order[position] as Loaded;
-      const needs = requester.needs ?? this.resolveNeeds(requester);
-      let filtees = 0;
-      for (let index = 0; index < needs.length; index++) {
-        const { outcome, isFilter } = needs[index] as Need;
-        if (!isFound(outcome) || outcome.walk === walk) continue;
-        outcome.walk = walk;
-        if (isFilter) order.splice(position + filtees++, 0, outcome);
-        else order.push(outcome);
+      const libraries = requester.libraries ?? this.resolve(requester);
+      for (let index = 0; index < libraries.length; index++) {
+        const library = libraries[index] as Loaded;
+        if (library.walk === walk) continue;
+        library.walk = walk;
+        order.push(library);
       }
+      if (requester.filters === null) continue;
+      const filtees = unique(filteesOf(requester)).filter((filtee) => filtee.walk !== walk);
+      filtees.forEach((filtee) => (filtee.walk = walk));
       // They take the requester's place, so that their own needs come next.
-      if (filtees > 0) position--;
+      if (filtees.length > 0) order.splice(position--, 0, ...filtees);
     }
     return order;
+  }
+
+  /** What a file asks for, and what came of each. They are spelt out only here, since a sound load has no use for them. */
+  needsOf(requester: Loaded): Need[] {
+    if (requester.libraries === null) return [];
+    const missing = this.missing.filter((need) => need.requester === requester && !need.isFilter);
+    const found = requester.libraries.values();
+    const needs = requester.file.needed.map((name): Need => {
+      if (missing[0]?.name === name) return missing.shift() as Need;
+      return { name, requester, isFilter: false, outcome: found.next().value as Loaded };
+    });
+    return requester.filters === null ? needs : [...needs, ...requester.filters];
   }
 
   private enter({ path, file, rule, name, origin, searchPath, soname }: Library, parent: Loaded | null): Loaded {
     let loaded = this.byFile.get(file.id);
     if (!loaded) {
-      loaded = { path, file, rule, name, origin, searchPath, soname, parent, needs: null, walk: 0, position: -1 };
+      loaded = {
+        path,
+        file,
+        rule,
+        name,
+        origin,
+        searchPath,
+        soname,
+        parent,
+        libraries: null,
+        filters: null,
+        walk: 0,
+        position: -1,
+      };
       this.byFile.set(file.id, loaded);
       if (file.traits.length > 0 && !this.isExcused(file)) this.unusual.push(loaded);
       const alias = file.soname !== name && this.search.rules.matchesSonames ? file.soname : null;
@@ -106,17 +132,18 @@ export class Process {
     return this.search.find(name, requester, isExempt ? newSearchPath(lists, inherited, plain) : requester.searchPath);
   }
 
-  private resolveNeeds(requester: Loaded): Need[] {
+  private resolve(requester: Loaded): Loaded[] {
     const { needed, filters } = requester.file;
-    const needs: Need[] = (requester.needs = []);
+    const libraries: Loaded[] = (requester.libraries = []);
     for (let index = 0; index < needed.length; index++) {
       const name = needed[index] as string;
-      const need = { name, requester, isFilter: false, outcome: this.require(name, requester) };
-      if (!isFound(need.outcome) || need.outcome.file.soname !== name) this.noteAmiss(need);
-      needs.push(need);
+      const outcome = this.byName.get(name) ?? this.require(name, requester);
+      const isMet = isFound(outcome);
+      if (isMet) libraries.push(outcome);
+      if (!isMet || outcome.file.soname !== name) this.noteAmiss({ name, requester, isFilter: false, outcome });
     }
-    if (filters.length > 0 && this.search.rules.libc === 'glibc') append(needs, this.resolveFilters(requester));
-    return needs;
+    if (filters.length > 0 && this.search.rules.libc === 'glibc') requester.filters = this.resolveFilters(requester);
+    return libraries;
   }
 
   private resolveFilters(requester: Loaded): Need[] {
@@ -132,4 +159,8 @@ export class Process {
     if (isFound(need.outcome)) this.misnamed.push(need as FoundNeed);
     else this.missing.push(need as MissingNeed);
   }
+}
+
+export function filteesOf({ filters }: Loaded): Loaded[] {
+  return filters?.flatMap(({ outcome }) => (isFound(outcome) ? outcome : [])) ?? [];
 }

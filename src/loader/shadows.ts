@@ -20,7 +20,7 @@ export function shadowsIn({ process, members, scope }: Closure): Shadow[] {
   const loaded = new Set(scope.map((it) => it.file.id));
   const shadows: Shadow[] = [];
   for (const member of members) {
-    for (const { name, outcome: taken } of member.needs ?? []) {
+    for (const { name, outcome: taken } of process.needsOf(member)) {
       if (!isFound(taken)) continue;
       for (const copy of process.search.findAll(name, member.searchPath))
         if (!loaded.has(copy.file.id)) shadows.push({ id: copy.file.id, name, taken, copy });

@@ -98,7 +98,7 @@ function missingBelow({ process, artifact, host }: Closure, missing: MissingNeed
   if (missing.length === 0) return [];
   const below = process.loadClosure(holder === artifact && host ? [holder, host] : [holder]);
   const needs = new Set<Need>(missing);
-  return below.flatMap((loaded) => loaded.needs ?? []).filter((need): need is MissingNeed => needs.has(need));
+  return below.flatMap((loaded) => process.needsOf(loaded)).filter((need): need is MissingNeed => needs.has(need));
 }
 
 /** Libraries of a system or of the CUDA toolkit that are often absent where a check runs, and export no C++ name. */
@@ -145,9 +145,9 @@ export function unusedDependencies(closure: Closure, { unused }: Binding): Fault
   // A filter stands for its filtees, and musl's C library is there whether listed or not.
   const isIdle = (it: Loaded): boolean =>
     idle.includes(it) && it.file.filters.length === 0 && it.file !== process.search.rules.interpreter?.file;
-  const needs = (artifact.needs ?? []).filter(
-    (need) => !need.isFilter && isFound(need.outcome) && isIdle(need.outcome),
-  );
+  const needs = process
+    .needsOf(artifact)
+    .filter((need) => !need.isFilter && isFound(need.outcome) && isIdle(need.outcome));
   return unique(needs.map((need) => need.name)).map((library) =>
     newFault('unused-dependency', artifact.path, `nothing binds to ${library}`, {
       library,

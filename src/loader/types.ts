@@ -60,8 +60,10 @@ export interface Library extends Found {
 /** A file in a process, as it was first asked for. */
 export interface Loaded extends Library {
   parent: Loaded | null;
-  /** Null until its libraries are looked for. */
-  needs: Need[] | null;
+  /** Those of its `DT_NEEDED` that were found; null until they are looked for. */
+  libraries: Loaded[] | null;
+  /** What it is a filter for, which nearly no file is. */
+  filters: Need[] | null;
   /** The last walk over its process that came upon it. */
   walk: number;
   /** Its place in the scope, once that is known. */

@@ -9,35 +9,47 @@ import { referenceTo } from './library-faults';
 import { adviceOnShadow, shadowsIn } from './shadows';
 import type { Loaded } from './types';
 
-type Needs = LinkedFile['versionNeeds'][number];
+type Needs = LinkedFile['versionNeeds'][number] & {
+  /** The last library that these were found to be met by. Nearly every load has that same one. */
+  metBy?: LinkedFile;
+};
 
 export function findMissingVersions(run: Run, closure: Closure, load: Load, ledger: Ledger): void {
   if (!closure.process.search.rules.checksVersions) return;
-  closure.members.forEach((member) =>
-    member.file.versionNeeds.forEach((needs) => {
-      const library = closure.process.named(needs.library);
-      if (!library || metBy.get(needs) === library.file) return;
+  const { members, process } = closure;
+  for (let position = 0; position < members.length; position++) {
+    const member = members[position] as Loaded;
+    const { versionNeeds } = member.file;
+    for (let index = 0; index < versionNeeds.length; index++) {
+      const needs = versionNeeds[index] as Needs;
+      const library = process.named(needs.library);
+      if (!library || needs.metBy === library.file) continue;
       const lacking = library.file.versions
         ? lackingVersions(needs, library.file, library.file.versions)
         : fatalVersions(run, closure, load, member, library);
-      for (const version of lacking) {
-        const fault = {
-          ...missingVersion(closure, needs.library, library, version),
-          referencedBy: [referenceTo(member)],
-        };
-        ledger.share(fault.artifact, member.path, `${fault.message} ${fault.advice}`, () => fault);
-      }
-    }),
-  );
+      if (lacking.length > 0) report(closure, member, needs.library, library, lacking, ledger);
+    }
+  }
 }
 
-/** The last library that each need was held against and found to be met by. Nearly every load has that same one. */
-const metBy = new WeakMap<Needs, LinkedFile>();
+function report(
+  closure: Closure,
+  member: Loaded,
+  name: string,
+  library: Loaded,
+  lacking: string[],
+  ledger: Ledger,
+): void {
+  for (const version of lacking) {
+    const fault = { ...missingVersion(closure, name, library, version), referencedBy: [referenceTo(member)] };
+    ledger.share(fault.artifact, member.path, `${fault.message} ${fault.advice}`, () => fault);
+  }
+}
 
 /** A library that defines no versions at all only draws a warning. */
 function lackingVersions(needs: Needs, library: LinkedFile, defined: string[]): string[] {
   const lacking = defined.length === 0 ? [] : needs.versions.filter((version) => !defined.includes(version));
-  if (lacking.length === 0) metBy.set(needs, library);
+  if (lacking.length === 0) needs.metBy = library;
   return lacking;
 }
 

@@ -9,13 +9,12 @@ import { memo, unique } from '../support/collections';
 import { absolutePath } from '../support/absolute-path';
 import { realPath } from '../support/paths';
 import { toLoad } from './bound';
-import type { Closure } from './closure';
+import { needsIn, type Closure } from './closure';
 import { isFound, type Loaded, type Need } from './types';
 
 /** With `name`, the graph has only the chains to that library. */
 export function explainClosure(run: Run, closure: Closure, name: string | null): { graph: Graph; why: Why | null } {
-  const interpreter = closure.missing.filter((need) => need.name === closure.artifact.file.interpreter);
-  const needs = unique([...interpreter, ...closure.members.flatMap((member) => member.needs ?? [])]);
+  const needs = needsIn(closure);
   if (name === null) return { graph: graphOf(closure, needs, new Map()), why: null };
   const chains = chainsTo(closure.artifact, needs, needsNamed(needs, name, run.settings.cwd));
   const symbols = keepingSymbols(run, closure, unique(chains.flat()));
