@@ -9,7 +9,10 @@ use super::{
     telling::{self, Name},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 /// Where many files share a name, each is compared with the first few.
 const MAX_RIVALS: usize = 3;
@@ -22,7 +25,8 @@ pub struct Suspect {
 
 pub fn find(sources: &[Source], search: &DuplicateSearch) -> Vec<Suspect> {
     let (names, with_tables) = telling::names_of(sources, search);
-    let mut groups = groups_of(&repeated(names), sources, &mut Company::of(search));
+    let mut company = Company::of(search);
+    let mut groups = groups_of(&repeated(names, &company.strangers(sources)), sources, &mut company);
     // What the objects of a link keep to themselves has no hashes, so they meet every file that shows what it hides.
     let links: Vec<u32> = (0..).zip(sources).filter(|(_, it)| it.contents.is_some()).map(|(file, _)| file).collect();
     for &link in &links {
@@ -31,18 +35,24 @@ pub fn find(sources: &[Source], search: &DuplicateSearch) -> Vec<Suspect> {
     loading_together(&groups, &search.processes)
 }
 
-/// Drops most of the names that occur once, which are nearly all, so that few are left to sort.
-fn repeated(mut all: Vec<Name>) -> Vec<Name> {
-    let words = (all.len() / 4).next_power_of_two();
+/// Drops most of the names that occur once or only among `strangers`. They are nearly all, so few are left to sort.
+fn repeated(mut all: Vec<Name>, strangers: &[bool]) -> Vec<Name> {
+    let is_strangers = |name: &&Name| strangers.get(name.file as usize) == Some(&true);
+    let words = (all.iter().filter(|it| !is_strangers(it)).count() / 2).next_power_of_two();
     let mut bits = vec![(0u64, 0u64); words];
     let place = |name: &Name| {
         let mixed = (u64::from(name.hash).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
         ((mixed >> 6) & (words - 1), 1u64 << (mixed & 63))
     };
-    for (word, bit) in all.iter().map(place) {
+    for (word, bit) in all.iter().filter(|it| !is_strangers(it)).map(place) {
         if let Some((once, twice)) = bits.get_mut(word) {
             *twice |= *once & bit;
             *once |= bit;
+        }
+    }
+    for (word, bit) in all.iter().filter(is_strangers).map(place) {
+        if let Some((once, twice)) = bits.get_mut(word) {
+            *twice |= *once & bit;
         }
     }
     all.retain(|name| bits.get(place(name).0).is_some_and(|(_, twice)| twice & place(name).1 != 0));
@@ -67,6 +77,20 @@ impl Company {
             }
         }
         Self { processes_by_file, known: FxHashMap::default() }
+    }
+
+    /// Marks files of which no two meet, taking the largest first.
+    fn strangers(&self, sources: &[Source]) -> Vec<bool> {
+        let size = |source: &Source| source.linked().map_or(0, |(_, dynamic)| dynamic.symbol_count());
+        let mut marks = vec![false; sources.len()];
+        let mut files: Vec<_> = sources.iter().map(size).zip(self.processes_by_file.iter().zip(&mut marks)).collect();
+        files.sort_by_key(|&(size, _)| Reverse(size));
+        let mut taken: FxHashSet<usize> = FxHashSet::default();
+        for (_, (processes, mark)) in files {
+            *mark = !processes.iter().any(|it| taken.contains(it));
+            taken.extend(processes.iter().filter(|_| *mark));
+        }
+        marks
     }
 
     fn has_two_of(&mut self, files: Vec<u32>) -> bool {

@@ -21,7 +21,7 @@ pub struct Key<'a> {
 
 impl<'a> Key<'a> {
     pub fn new(name: &'a [u8]) -> Self {
-        Self::with_hash(name, elf::gnu_hash(name))
+        Self::with_hash(name, gnu_hash(name))
     }
 
     pub fn with_hash(name: &'a [u8], gnu: u32) -> Self {
@@ -35,6 +35,16 @@ impl<'a> Key<'a> {
     pub fn hash(&self) -> u32 {
         self.gnu
     }
+}
+
+/// Times 33 and plus each byte. Four bytes at a step do not wait for each other, which long C++ names repay.
+fn gnu_hash(name: &[u8]) -> u32 {
+    let step = |hash: u32, &byte: &u8| hash.wrapping_mul(33).wrapping_add(byte.into());
+    let (fours, rest) = name.as_chunks::<4>();
+    let front = fours
+        .iter()
+        .fold(5381, |hash: u32, four| hash.wrapping_mul(33u32.pow(4)).wrapping_add(four.iter().fold(0, step)));
+    rest.iter().fold(front, step)
 }
 
 #[derive(Default)]
@@ -158,4 +168,17 @@ fn gnu_chains(table: Region<'_>, offset: u64, last_start: usize) -> Result<Vec<u
         }
     }
     Err(Error::malformed("the symbol hash table has a chain without an end"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_of_any_length_has_gnus_hash() {
+        let name = b"_ZN4mlir6detail14TypeIDResolver\xff\xfe\xfd\xfc\x80";
+        for end in 0..=name.len() {
+            assert_eq!(Key::new(&name[..end]).hash(), elf::gnu_hash(&name[..end]));
+        }
+    }
 }
