@@ -8,7 +8,7 @@ export function toArtifact(
   closure: ClosureEntry[],
   loadedBy: string | null = null,
 ): Artifact {
-  return { ...newArtifact(run, path, file.kind), closure, loadedBy };
+  return Object.assign(newArtifact(run, path, file.kind), { closure, loadedBy });
 }
 
 /** The file need not exist. */

@@ -86,7 +86,9 @@ export async function survey(run: Run, plan: SurveyPlan): Promise<Surveys> {
 export function checkDeviceCode(files: Located[], surveys: Surveys): { faults: Fault[]; errors: InputError[] } {
   const [faults, errors]: [Fault[], InputError[]] = [[], []];
   for (const { path, file } of files) {
-    const { devices = [], uncovered = [], emptied = [], compiled = [], error } = surveys.get(file) ?? {};
+    const found = surveys.get(file);
+    if (!found) continue;
+    const { devices, uncovered, emptied, compiled, error } = found;
     if (error) errors.push({ path, code: error.code, message: error.message });
     for (const device of emptied) faults.push(emptyImage(path, device, compiled));
     for (const device of uncovered.filter((it) => !emptied.includes(it))) {

@@ -42,7 +42,7 @@ export function resolveSettings(options: Options = {}): Settings {
     name: value('name'),
     component: unique(list('component')),
     why: value('why'),
-    isExcluded: (path) => exclusions.some((matches) => matches(path)),
+    isExcluded: exclusions.length === 0 ? () => false : (path) => exclusions.some((matches) => matches(path)),
     failOn: value('failOn') ?? 'error',
     rules: { ...layers[1]?.options.rules, ...options.rules },
     allow: layers.flatMap(({ options: { allow = [] }, directory, file }) =>
