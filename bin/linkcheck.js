@@ -1,28 +1,45 @@
 #!/usr/bin/env node
-// Runs dist/cli.js with the bytecode that the build left beside it, since compiling it would take longer than most
-// checks. V8 accepts bytecode from another release of Node and crashes on it, so the cache names the build that made it.
+// Runs the chunks in dist/cli with the bytecode that the build left beside each, since compiling them would take longer
+// than most checks. V8 accepts bytecode from another release of Node and crashes on it, so a cache names its maker.
 const { existsSync, readFileSync, statSync, writeFileSync, writeSync } = require('node:fs');
 const { dirname } = require('node:path');
 const { Script } = require('node:vm');
 
 const dist = `${dirname(__dirname)}/dist`;
-const filename = `${dist}/cli.js`;
-// Bytecode takes time to load too. The check that follows each link of a library needs half of it, and has its own.
-const isAboutLibrary = /\.so[.\d]*$/.test(process.argv.at(-1)) && !process.argv.includes('--');
-const cacheFile = `${dist}/${isAboutLibrary ? 'library' : 'cli'}.cache`;
-if (!existsSync(filename)) {
+if (!existsSync(`${dist}/cli/main.js`)) {
   writeSync(2, `linkcheck: not built yet: run "npm run build" in ${dirname(dist)}.\n`);
   process.exit(2);
 }
 
 // Distributions build one release in different ways. The program's size and its configuration tell those apart.
 const size = statSync(process.execPath, { throwIfNoEntry: false })?.size;
-const build = Buffer.from(`${JSON.stringify([size, process.versions, process.config.variables])}\n`);
-const cache = existsSync(cacheFile) ? readFileSync(cacheFile) : null;
-const cachedData = cache?.subarray(0, build.length).equals(build) ? cache.subarray(build.length) : undefined;
+const maker = Buffer.from(`${JSON.stringify([size, process.versions, process.config.variables])}\n`);
 
-const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
-exports.saveCodeCache = () => writeFileSync(cacheFile, Buffer.concat([build, script.createCachedData()]));
-// Each of the bundle's files asks for `node:path` anew.
+const scripts = new Map();
 const modules = {};
-script.runInThisContext()((name) => (modules[name] ??= require(name)), dist);
+
+/** V8 takes bytecode, Node's own too, only under the flags that it was made with. The running program changes some. */
+const untuned = (work) => (modules['./main.js']?.withDefaultEngine ?? ((it) => it()))(work);
+
+function compile(filename) {
+  const cache = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : null;
+  const cachedData = cache?.subarray(0, maker.length).equals(maker) ? cache.subarray(maker.length) : undefined;
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
+  scripts.set(filename, script);
+  return script;
+}
+
+function load(name) {
+  if (modules[name]) return modules[name];
+  if (!name.startsWith('./')) return (modules[name] = untuned(() => require(name)));
+  untuned(() => compile(`${dist}/cli/${name.slice(2)}`)).runInThisContext()((modules[name] = {}), load, dist);
+  return modules[name];
+}
+
+exports.saveCodeCaches = () =>
+  untuned(() => {
+    for (const [filename, script] of scripts)
+      writeFileSync(`${filename}.cache`, Buffer.concat([maker, script.createCachedData()]));
+  });
+
+load('./main.js');

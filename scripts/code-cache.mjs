@@ -5,18 +5,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { root } from './tools.mjs';
 
-/** bin/linkcheck.js chooses one for each run. */
-const CODE_CACHES = ['dist/cli.cache', 'dist/library.cache'];
-
 const LOADER = '/lib64/ld-linux-x86-64.so.2';
 const systemLibraries = existsSync(LOADER) ? [dirname(realpathSync(LOADER))] : [];
 const LIBRARY = join(systemLibraries[0] ?? '/usr/lib', 'libstdc++.so.6');
 
-/** V8 takes a cache only under the flags that it was saved with, so they must stay as Node starts with them. */
-const SAVE_ON_EXIT = `
-  require('node:v8').setFlagsFromString = () => {};
-  const { saveCodeCache } = require('./bin/linkcheck.js');
-  process.on('exit', saveCodeCache);`;
+const SAVE_ON_EXIT = "process.on('exit', require('./bin/linkcheck.js').saveCodeCaches)";
 
 /** The files at hand are the addon, the shell and the system's libraries. A sysroot without libraries makes them faulty. */
 const RUNS = [
@@ -34,10 +27,6 @@ function succeeds(program, ...args) {
 /** Without CMake and Ninja, the code for build trees is compiled when it is first needed. */
 function buildTypicalTree(tree) {
   return succeeds('cmake', '-GNinja', '-S', 'fixtures/typical-build', '-B', tree) && succeeds('ninja', '-C', tree);
-}
-
-export function removeCodeCaches() {
-  for (const cache of CODE_CACHES) rmSync(join(root, cache), { force: true });
 }
 
 export function writeCodeCaches() {

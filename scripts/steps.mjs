@@ -44,7 +44,7 @@ const declarations = {
 const bundles = {
   name: 'bundles',
   inputs: ['src', 'schemas', 'scripts', 'bin', 'package.json', 'package-lock.json'],
-  outputs: ['dist/cli.js', 'dist/index.js'],
+  outputs: ['dist/cli/main.js', 'dist/index.js'],
   async make() {
     const { bundle } = await import('./bundle.mjs');
     await bundle().catch((error) => stop(error.errors ? 'the sources do not compile.' : error.message));

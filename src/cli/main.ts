@@ -4,6 +4,9 @@ import { processArguments } from './parse';
 import { run } from './run';
 import { complain } from './publish';
 
+/** For bin/linkcheck.js, which loads the other chunks. */
+export { withDefaultEngine } from '../support/engine';
+
 /** Left to Node, a crash would exit 1, which here means "findings". */
 function giveUp(thrown: unknown): never {
   complain(toInputError(thrown));

@@ -78,7 +78,7 @@ describe('an installation', () => {
     expectWorking(box, env);
 
     // The compiled code that was made for another Node is passed over.
-    box.write('node_modules/linkcheck/dist/library.cache', 'from another release');
+    box.write('node_modules/linkcheck/dist/cli/main.js.cache', 'from another release');
     expect(box.try('node_modules/.bin/linkcheck libfine.so').status).toBe(0);
 
     box.write('node_modules/linkcheck/dist/linkcheck.node', 'for another platform');
