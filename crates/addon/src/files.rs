@@ -7,26 +7,19 @@ use crate::{
 use linkcheck_formats::{Result, text};
 use linkcheck_symbols::{
     store::{Content, Depth, Facts, FileId, lock},
-    walk::{Listing, read_directory, walk},
+    walk::{Listing, WalkOptions, read_directory, walk},
 };
-use serde::Deserialize;
-use std::path::PathBuf;
-use ts_rs::TS;
-
-#[derive(Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct WalkOptions {
-    recursive: bool,
-    /// Leaves out files whose name shows that they are no library, object or program.
-    likely_binaries_only: bool,
-}
+use std::{path::PathBuf, sync::Arc};
 
 pub fn list_directory(run: &Run, (root, options): (String, WalkOptions)) -> Result<Listing> {
-    let read_all = |directories: &[PathBuf]| run.threads.map(directories, |it| read_directory(it));
-    let mut listings = lock(&run.listings);
-    let listing = listings.entry((root, options.recursive));
-    let listing = listing.or_insert_with_key(|(root, recursive)| walk(&text::to_path(root), *recursive, read_all));
-    Ok(if options.likely_binaries_only { listing.likely_binaries() } else { listing.clone() })
+    let read = |directory: &PathBuf| {
+        let known = lock(&run.directories).get(directory).cloned();
+        known.unwrap_or_else(|| {
+            let level = Arc::new(read_directory(directory));
+            Arc::clone(lock(&run.directories).entry(directory.clone()).or_insert(level))
+        })
+    };
+    Ok(walk(&text::to_path(&root), &options, |directories| run.threads.map(directories, read)))
 }
 
 pub fn open_files(run: &Run, (paths, depth): (Vec<String>, Depth)) -> Result<Vec<OrRefusal<FileId>>> {

@@ -8,12 +8,13 @@ use linkcheck_symbols::{
     device,
     search::{NameCache, Query},
     store::{Store, lock},
-    walk::Listing,
+    walk::Level,
 };
 use napi_derive::napi;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
     sync::{
         Arc, Mutex,
         atomic::{AtomicU32, Ordering},
@@ -29,8 +30,8 @@ pub struct Run {
     pub unpacking: Cancellation,
     pub names: NameCache,
     pub queries: Mutex<Vec<Arc<Query>>>,
-    /// By directory, and by whether those below it are included.
-    pub listings: Mutex<BTreeMap<(String, bool), Listing>>,
+    /// Each is read once, whatever walks lead through it.
+    pub directories: Mutex<HashMap<PathBuf, Arc<Level>>>,
 }
 
 static RUNS: Mutex<BTreeMap<u32, Arc<Run>>> = Mutex::new(BTreeMap::new());

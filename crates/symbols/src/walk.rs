@@ -1,16 +1,17 @@
 //! Lists the files below a directory.
 
 use linkcheck_formats::{Error, text};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::{
     fs::{self, DirEntry},
     io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 use ts_rs::TS;
 
 /// Each list is sorted. Links to directories are not followed, so a walk stays below its root and ends.
-#[derive(Serialize, Default, Clone, TS)]
+#[derive(Serialize, Default, TS)]
 pub struct Listing {
     pub files: Vec<String>,
     pub links: Vec<String>,
@@ -19,32 +20,35 @@ pub struct Listing {
     pub unreadable: Vec<(String, Error)>,
 }
 
-impl Listing {
-    /// Without the files whose name shows that they are no library, object or program.
-    pub fn likely_binaries(&self) -> Self {
-        let likely = |paths: &[String]| paths.iter().filter(|path| may_name_a_binary(path)).cloned().collect();
-        Self { files: likely(&self.files), links: likely(&self.links), unreadable: self.unreadable.clone(), ..*self }
-    }
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct WalkOptions {
+    recursive: bool,
+    /// Leaves out files whose name shows that they are no library, object or program.
+    likely_binaries_only: bool,
 }
 
 /// What one directory holds, and the directories in it.
 pub type Level = (Listing, Vec<PathBuf>);
 
 /// Goes down level by level. `read_all` gives [`read_directory`] of each directory, on as many threads as it likes.
-pub fn walk(root: &Path, recursive: bool, read_all: impl Fn(&[PathBuf]) -> Vec<Level>) -> Listing {
+pub fn walk(root: &Path, options: &WalkOptions, read_all: impl Fn(&[PathBuf]) -> Vec<Arc<Level>>) -> Listing {
+    let is_wanted = |path: &&String| !options.likely_binaries_only || may_name_a_binary(path);
     let mut listing = Listing::default();
     let mut pending = vec![root.to_owned()];
     while !pending.is_empty() {
-        for (part, below) in read_all(&std::mem::take(&mut pending)) {
-            listing.files.extend(part.files);
-            listing.links.extend(part.links);
+        for level in read_all(&std::mem::take(&mut pending)) {
+            let (part, below) = &*level;
+            listing.files.extend(part.files.iter().filter(is_wanted).cloned());
+            listing.links.extend(part.links.iter().filter(is_wanted).cloned());
             listing.others += part.others;
-            listing.unreadable.extend(part.unreadable);
-            pending.extend(below.into_iter().filter(|_| recursive));
+            listing.unreadable.extend_from_slice(&part.unreadable);
+            pending.extend(below.iter().filter(|_| options.recursive).cloned());
         }
     }
-    listing.files.sort_unstable();
-    listing.links.sort_unstable();
+    // These are runs that are sorted already.
+    listing.files.sort();
+    listing.links.sort();
     listing.unreadable.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     listing
 }
@@ -65,6 +69,8 @@ pub fn read_directory(directory: &Path) -> Level {
             _ => listing.files.push(text::from_path(&entry.path())),
         }
     }
+    listing.files.sort_unstable();
+    listing.links.sort_unstable();
     (listing, below)
 }
 

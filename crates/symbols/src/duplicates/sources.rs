@@ -73,6 +73,10 @@ impl Source {
         Some((linked, linked.dynamic().ok()?))
     }
 
+    pub fn symbol_count(&self) -> usize {
+        self.linked().map_or(0, |(_, dynamic)| dynamic.symbol_count())
+    }
+
     pub fn soname(&self) -> Option<&[u8]> {
         let (linked, dynamic) = self.linked()?;
         dynamic.tag_strings(&linked.image, &[elf::DT_SONAME]).ok()?.pop().map(|(_, name)| name)

@@ -24,9 +24,9 @@ pub struct Suspect {
 }
 
 pub fn find(sources: &[Source], search: &DuplicateSearch) -> Vec<Suspect> {
-    let (names, with_tables) = telling::names_of(sources, search);
     let mut company = Company::of(search);
-    let mut groups = groups_of(&repeated(names, &company.strangers(sources)), sources, &mut company);
+    let (names, with_tables) = repeated_names(sources, search, &company.strangers(sources));
+    let mut groups = groups_of(&names, sources, &mut company);
     // What the objects of a link keep to themselves has no hashes, so they meet every file that shows what it hides.
     let links: Vec<u32> = (0..).zip(sources).filter(|(_, it)| it.contents.is_some()).map(|(file, _)| file).collect();
     for &link in &links {
@@ -35,29 +35,57 @@ pub fn find(sources: &[Source], search: &DuplicateSearch) -> Vec<Suspect> {
     loading_together(&groups, &search.processes)
 }
 
-/// Drops most of the names that occur once or only among `strangers`. They are nearly all, so few are left to sort.
-fn repeated(mut all: Vec<Name>, strangers: &[bool]) -> Vec<Name> {
-    let is_strangers = |name: &&Name| strangers.get(name.file as usize) == Some(&true);
-    let words = (all.iter().filter(|it| !is_strangers(it)).count() / 2).next_power_of_two();
-    let mut bits = vec![(0u64, 0u64); words];
-    let place = |name: &Name| {
+/// Two bits for each of many slots: whether a name's hash falls there, and whether a second does.
+struct Tally(Vec<(u64, u64)>);
+
+impl Tally {
+    fn of(names: &[Name]) -> Self {
+        let mut tally = Self(vec![(0, 0); (names.len() / 2).next_power_of_two()]);
+        for name in names {
+            if let Some(((once, twice), bit)) = tally.slot(name) {
+                *twice |= *once & bit;
+                *once |= bit;
+            }
+        }
+        tally
+    }
+
+    fn slot(&mut self, name: &Name) -> Option<(&mut (u64, u64), u64)> {
         let mixed = (u64::from(name.hash).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
-        ((mixed >> 6) & (words - 1), 1u64 << (mixed & 63))
-    };
-    for (word, bit) in all.iter().filter(|it| !is_strangers(it)).map(place) {
-        if let Some((once, twice)) = bits.get_mut(word) {
-            *twice |= *once & bit;
-            *once |= bit;
-        }
+        let word = (mixed >> 6) & (self.0.len() - 1);
+        Some((self.0.get_mut(word)?, 1 << (mixed & 63)))
     }
-    for (word, bit) in all.iter().filter(is_strangers).map(place) {
-        if let Some((once, twice)) = bits.get_mut(word) {
+
+    /// Counts a name only where it may be the second, and tells whether it is.
+    fn repeat(&mut self, name: &Name) -> bool {
+        self.slot(name).is_some_and(|((once, twice), bit)| {
             *twice |= *once & bit;
-        }
+            *once & bit != 0
+        })
     }
-    all.retain(|name| bits.get(place(name).0).is_some_and(|(_, twice)| twice & place(name).1 != 0));
-    all.sort_unstable_by_key(|name| u64::from(name.hash) << 32 | u64::from(name.file));
-    all
+
+    fn is_repeated(&mut self, name: &Name) -> bool {
+        self.slot(name).is_some_and(|((_, twice), bit)| *twice & bit != 0)
+    }
+}
+
+/// The names that may occur twice, sorted, and the files whose `.symtab` gave some. They are few. The exports of
+/// `strangers`, which are most names, need only be held against those of the other files.
+fn repeated_names(sources: &[Source], search: &DuplicateSearch, strangers: &[bool]) -> (Vec<Name>, Vec<u32>) {
+    let files = |wanted: bool| (0..).zip(sources).zip(strangers).filter(move |it| *it.1 == wanted).map(|it| it.0);
+    // Room for every symbol, so that it is never copied. What stays unused is never touched.
+    let mut names = Vec::with_capacity(sources.iter().map(Source::symbol_count).sum());
+    for (file, source) in files(false) {
+        telling::exported_names(file, source, &search.known, |name| names.push(name));
+    }
+    let with_tables = telling::add_private_names(sources, search, &mut names);
+    let mut tally = Tally::of(&names);
+    for (file, source) in files(true) {
+        telling::exported_names(file, source, &search.known, |name| names.extend(tally.repeat(&name).then_some(name)));
+    }
+    names.retain(|name| tally.is_repeated(name));
+    names.sort_unstable_by_key(|name| u64::from(name.hash) << 32 | u64::from(name.file));
+    (names, with_tables)
 }
 
 /// Tells which files meet in a process. Several releases of one library share thousands of names, and mostly never do.
@@ -81,9 +109,9 @@ impl Company {
 
     /// Marks files of which no two meet, taking the largest first.
     fn strangers(&self, sources: &[Source]) -> Vec<bool> {
-        let size = |source: &Source| source.linked().map_or(0, |(_, dynamic)| dynamic.symbol_count());
         let mut marks = vec![false; sources.len()];
-        let mut files: Vec<_> = sources.iter().map(size).zip(self.processes_by_file.iter().zip(&mut marks)).collect();
+        let mut files: Vec<_> =
+            sources.iter().map(Source::symbol_count).zip(self.processes_by_file.iter().zip(&mut marks)).collect();
         files.sort_by_key(|&(size, _)| Reverse(size));
         let mut taken: FxHashSet<usize> = FxHashSet::default();
         for (_, (processes, mark)) in files {

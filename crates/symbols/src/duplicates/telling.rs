@@ -55,18 +55,13 @@ fn second_hash(name: &[u8]) -> u32 {
     FxBuildHasher.hash_one(name) as u32
 }
 
-/// The names of all files, and the files whose `.symtab` gave some.
-pub fn names_of(sources: &[Source], search: &DuplicateSearch) -> (Vec<Name>, Vec<u32>) {
-    // Room for every symbol, so that it is never copied. What stays unused is never touched.
-    let mut all = Vec::with_capacity(sources.iter().filter_map(|it| Some(it.linked()?.1.symbol_count())).sum());
-    for (file, source) in (0..).zip(sources).filter(|(_, source)| !source.is_runtime()) {
-        exported_names(file, source, &search.known, &mut all);
-    }
+/// Gives the files whose `.symtab` was read for them.
+pub fn add_private_names(sources: &[Source], search: &DuplicateSearch, all: &mut Vec<Name>) -> Vec<u32> {
     let (mut read, mut large, mut with_identities) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (file, source) in pointed_to(sources, search) {
         match source.read_table(if source.is_built { u64::MAX } else { LARGE_TABLE }) {
             Some(table) => {
-                with_identities.extend(private_names(file, source, &table, &search.known, &mut all).then_some(file));
+                with_identities.extend(private_names(file, source, &table, &search.known, all).then_some(file));
                 read.push(file);
             }
             None => large.push((file, source)),
@@ -79,11 +74,11 @@ pub fn names_of(sources: &[Source], search: &DuplicateSearch) -> (Vec<Name>, Vec
         let mut processes = search.processes.iter().filter(|it| it.files().any(|it| it == file as usize));
         if let Some(table) = processes.any(|it| it.files().any(|it| is_partner(&it))).then(|| source.table()).flatten()
         {
-            private_names(file, source, table, &search.known, &mut all);
+            private_names(file, source, table, &search.known, all);
             read.push(file);
         }
     }
-    (all, read)
+    read
 }
 
 /// The files with a `.symtab` that have constructors or pass C++ values, and load with another that does the same.
@@ -111,15 +106,18 @@ fn pointed_to<'a>(sources: &'a [Source], search: &DuplicateSearch) -> Vec<(u32, 
     found
 }
 
-fn exported_names(file: u32, source: &Source, known: &[KnownState], all: &mut Vec<Name>) {
-    all.extend(source.contents.iter().flat_map(|it| &it.strong).map(|name| Name::of(file, name)));
+pub fn exported_names(file: u32, source: &Source, known: &[KnownState], mut take: impl FnMut(Name)) {
+    if source.is_runtime() {
+        return;
+    }
+    source.contents.iter().flat_map(|it| &it.strong).for_each(|name| take(Name::of(file, name)));
     let Some((linked, dynamic)) = source.linked() else { return };
     // A shared function may have a shared constructor beside it, or a static variable behind it.
     let may_hide_state = source.has_initializers() || linked.image.may_have_symbol_table();
     let storage = linked.image.storage_map();
     dynamic.definitions().for_each(|it| {
         let is_strong = it.linkage() == Linkage::Strong;
-        let mut add = |size| all.push(Name { hash: it.hash(), file, size, spelling: Spelling::Entry(it.index()) });
+        let mut add = |size| take(Name { hash: it.hash(), file, size, spelling: Spelling::Entry(it.index()) });
         if !it.is_function() {
             let is_state = is_strong && (it.is_thread_local() || storage.at(it.address()) != Storage::Constant);
             add((!is_state).then_some(it.size() as u32));
@@ -128,8 +126,8 @@ fn exported_names(file: u32, source: &Source, known: &[KnownState], all: &mut Ve
         }
     });
     let entry_points = known.iter().flat_map(|it| &it.entry_points).map(String::as_bytes);
-    all.extend(entry_points.filter(|it| dynamic.definition(&Key::new(it)).is_some()).map(|it| Name::of(file, it)));
-    all.extend(source.soname().map(|soname| Name::of_parts(file, names::release_of(soname).0)));
+    let defined = entry_points.filter(|it| dynamic.definition(&Key::new(it)).is_some()).map(|it| Name::of(file, it));
+    defined.chain(source.soname().map(|soname| Name::of_parts(file, names::release_of(soname).0))).for_each(take);
 }
 
 /// Tells whether a known identity is among them.
