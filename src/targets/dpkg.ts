@@ -52,6 +52,8 @@ export class DebianPackages {
 
   /** A library's package is usually named after it or is the toolchain's, and nearly always has an architecture. */
   private *listsByLikelihood(paths: string[]): Iterable<string> {
+    // These spare a listing of thousands of files.
+    yield* unique(paths.flatMap(conventionalPackages)).map((name) => `${name}:amd64.list`);
     let rest = (this.listNames ??= namesIn(this.database, '.list'));
     const stems = unique(paths.map((path) => /^[a-z]{1,4}/.exec(libraryStem(path).toLowerCase())?.[0] ?? 'lib'));
     for (const pattern of [/^lib(?:c6|gcc)/, new RegExp(`^(?:lib)?(?:${stems.join('|')})`), /:/]) {
@@ -60,6 +62,12 @@ export class DebianPackages {
     }
     yield* rest;
   }
+}
+
+/** Debian's policy puts `libfoo.so.1` into `libfoo1`, and what only a linker needs into `libfoo-dev`. */
+function conventionalPackages(path: string): string[] {
+  const [, name, major] = /\/(lib[\w+-]+)\.(?:a$|so$|so\.(\d+))/.exec(path) ?? [];
+  return name === undefined ? [] : [name + (major ?? '-dev')];
 }
 
 /** With `/lib` merged into `/usr/lib`, dpkg knows a file under only one of the two. */
