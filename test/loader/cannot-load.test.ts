@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { check, code, explain, faults, findings, program } from '../support/checking';
 import { seeded } from '../support/mutate';
@@ -72,6 +73,19 @@ it.runIf(needs('python3'))("explains Python's word on a misnamed module", async 
   const report = await explain(box, box.try('python3 -c "import fast"').output);
   expect(severities(report)).toEqual(['entry-point error']);
   expect(report.findings[0].message).toContain('PyInit_fast');
+});
+
+it("holds a program's own loader to the alignment of segments", async () => {
+  const box = sandbox();
+  box.sh('cp /lib64/ld-linux-x86-64.so.2 ld.so');
+  program(box, 'app', code('main'), '-Wl,--dynamic-linker=$PWD/ld.so');
+  expect([box.try('./app').ok, faults(await check(box, 'app'))]).toEqual([true, []]);
+
+  const loader = readFileSync(box.path('ld.so'));
+  const offsetOfCode = Number(loader.readBigUInt64LE(32)) + 56 + 8;
+  loader.writeBigUInt64LE(loader.readBigUInt64LE(offsetOfCode) + 8n, offsetOfCode);
+  box.write('ld.so', loader);
+  expect([box.try('./app').ok, faults(await check(box, 'app'))]).toEqual([false, ['cannot-load alignment']]);
 });
 
 describe('a setuid program', () => {
