@@ -65,6 +65,8 @@ async function chunksOfCli() {
   const { output } = await program.generate({
     format: 'cjs',
     dynamicImportInCjs: false,
+    // Takes what `require` gives as it is. Rollup's copy of it fails on piscina's inherited members.
+    interop: 'esModule',
     generatedCode: 'es2015',
     ...naming,
   });

@@ -1,6 +1,6 @@
-// V8's defaults suit a server. Within a check, Node 20 optimises hundreds of functions that will not run again, on the
-// cores that the parser needs. It grows its young heap in five steps, and collects both heaps before they are full.
-// Later releases gain nothing from other settings.
+// V8's defaults suit a server. Within a check, Node 20 optimises hundreds of functions and patterns that will not run
+// again, on the cores that the parser needs. It grows its young heap in five steps, and collects both heaps before they
+// are full. Later releases gain nothing from other settings.
 
 const NODE_20 = '11.3.';
 const FLAGS = [
@@ -8,6 +8,7 @@ const FLAGS = [
   { byDefault: '--semi-space-growth-factor=2', tuned: '--semi-space-growth-factor=16' },
   { byDefault: '--incremental-marking-hard-trigger=0', tuned: '--incremental-marking-hard-trigger=100' },
   { byDefault: '--minor-gc-task', tuned: '--no-minor-gc-task' },
+  { byDefault: '--regexp-tier-up-ticks=1', tuned: '--regexp-tier-up-ticks=100' },
 ];
 /** A run that has fewer files, and is younger, is over before the flags make a difference. */
 const MIN_FILES = 128;

@@ -31,7 +31,7 @@ export interface HostProfile {
 
 /** Matches the names that begin with any of these words, which are regular expressions parted by white space. */
 function beginning(words: string): RegExp {
-  return new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})`);
+  return new RegExp(`^(?:${words.trim().replace(/\s+/g, '|')})`);
 }
 
 export const HOST_PROFILES: HostProfile[] = [
