@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { libraryDirectories } from '../linker/directories';
 import { isLinked, isRefusal, type FileId } from '../native/types';
 import { perRun, type Run } from '../run';
-import { groupBy, memo, unique } from '../support/collections';
+import { concatenated, groupBy, memo, unique } from '../support/collections';
 import { directoryOf, isWithin, realPath } from '../support/paths';
 import type { Referrer } from './referrer';
 
@@ -176,11 +176,11 @@ export class Catalog {
 
   private paths(): string[] {
     if (this.known.paths) return this.known.paths;
-    const paths = new Set<string>();
-    for (const tree of this.trees) for (const path of this.list(tree, true)) paths.add(path);
-    for (const directory of [...this.directories, ...this.systemDirectories])
-      for (const path of this.list(directory, false)) paths.add(path);
-    return (this.known.paths = [...paths].filter((path) => !this.run.settings.isExcluded(path)));
+    const below = [...this.trees].map((tree) => this.list(tree, true));
+    const beside = [...this.directories, ...this.systemDirectories].map((directory) => this.list(directory, false));
+    return (this.known.paths = unique(concatenated([...below, ...beside])).filter(
+      (path) => !this.run.settings.isExcluded(path),
+    ));
   }
 
   private isListed(path: string): boolean {

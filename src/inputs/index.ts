@@ -4,7 +4,7 @@ import type { InputError } from '../model/errors';
 import type { BundleLayout } from '../native/generated';
 import { isLinked, isRefusal, type Binary, type LinkedFile, type Located, type Refusal } from '../native/types';
 import type { Run } from '../run';
-import { append } from '../support/collections';
+import { append, concatenated } from '../support/collections';
 import { binaryBehind } from '../targets/libtool/files';
 import { PassedOverCounts, isBuildScratch, reasonToPassOver } from './passed-over';
 import { findForeigners } from './platforms';
@@ -116,16 +116,16 @@ class Gatherer {
   private async sweep(directories: string[]): Promise<void> {
     const { run, inputs } = this;
     // Links come last, so that a file goes by its own name.
-    const [regular, links]: [string[], string[]] = [[], []];
+    const [regular, links]: [string[][], string[][]] = [[], []];
     for (const directory of directories) {
       const listing = run.files.list(directory, { recursive: true, likelyBinariesOnly: false });
-      append(regular, listing.files);
-      append(links, listing.links);
+      regular.push(listing.files);
+      links.push(listing.links);
       inputs.passedOver.add('not-a-binary', listing.others);
       for (const [path, { message }] of listing.unreadable)
         if (!run.settings.isExcluded(path)) inputs.errors.push({ path, code: 'unreadable', message });
     }
-    await this.addSwept([...regular, ...links]);
+    await this.addSwept(concatenated([...regular, ...links]));
   }
 
   async addSwept(paths: string[]): Promise<void> {

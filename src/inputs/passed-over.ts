@@ -44,6 +44,9 @@ export function reasonToPassOver(run: Run, path: string, { code, detail }: Refus
 
 /** A build system's own files are no part of the project, unless a directory among them was named. */
 export function isBuildScratch(run: Run, path: string, directories: string[]): boolean {
-  const isScratch = (it: string): boolean => PROBE.test(it) || run.targets.isScratch(it);
-  return isScratch(path) && !directories.some((it) => isWithin(path, it) && isScratch(`${it}/file`));
+  return isScratch(run, path) && !directories.some((it) => isWithin(path, it) && isScratch(run, `${it}/file`));
+}
+
+function isScratch(run: Run, path: string): boolean {
+  return PROBE.test(path) || run.targets.isScratch(path);
 }

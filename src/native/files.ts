@@ -1,10 +1,11 @@
 import { memo, unique } from '../support/collections';
+import { directoryOf } from '../support/paths';
 import { inBackground } from '../support/promises';
 import type { Root } from '../support/sysroot';
 import type { Listing, WalkOptions } from './generated';
 import type { BatchOptions } from './lanes';
 import type { Session } from './session';
-import { isRefusal, type Binary, type Depth, type FileId, type Refusal } from './types';
+import { isLinked, isRefusal, type Binary, type Depth, type FileId, type Refusal } from './types';
 
 /** The files of one run. Each is parsed once, and seen as it was when first opened. */
 export class Files {
@@ -24,7 +25,7 @@ export class Files {
   }
 
   open(path: string): Binary | Refusal {
-    return this.byPath.get(path) ?? this.settle(path, this.openNow(path, 'tables'));
+    return this.byPath.get(path) ?? this.settle(path, this.openedAs(path) ?? this.openNow(path, 'tables'));
   }
 
   /**
@@ -75,6 +76,14 @@ export class Files {
   describe(id: FileId): Binary | Refusal {
     if (!this.byId.has(id)) this.fetch([id]);
     return this.byId.get(id) as Binary | Refusal;
+  }
+
+  /** The loader's paths begin with `/lib`, and lead to the files that a sweep has opened below `/usr/lib`. */
+  private openedAs(path: string): FileId | undefined {
+    const file =
+      path.startsWith('/lib') &&
+      this.byPath.get(this.root.realPath(directoryOf(path)) + path.slice(path.lastIndexOf('/')));
+    return file && !isRefusal(file) && isLinked(file) ? file.id : undefined;
   }
 
   private openEach(paths: string[], depth: Depth, options?: BatchOptions<'openFiles'>): Promise<(FileId | Refusal)[]> {

@@ -18,8 +18,8 @@ export interface Located<File extends Binary = Binary> {
 }
 
 export function isRefusal(outcome: unknown): outcome is Refusal {
-  const { code, detail } = (outcome ?? {}) as Partial<Refusal>;
-  return detail !== undefined && code !== undefined;
+  if (typeof outcome !== 'object' || outcome === null) return false;
+  return (outcome as Partial<Refusal>).detail !== undefined && (outcome as Partial<Refusal>).code !== undefined;
 }
 
 export function isLinked(file: Binary): file is LinkedFile {

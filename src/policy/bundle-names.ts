@@ -19,8 +19,9 @@ export interface BundlePath {
 
 /** Null unless the path leads into a bundle. A wheel keeps its tags, since each build has faults of its own. */
 export function versionlessBundlePath(path: string): BundlePath | null {
-  const [, directory = '', stem, extension, member = ''] = (path.includes('!') && IN_BUNDLE.exec(path)) || [];
-  if (stem === undefined) return null;
+  const match = path.includes('!') && IN_BUNDLE.exec(path);
+  if (!match) return null;
+  const [, directory = '', stem = '', extension, member = ''] = match;
   const fields = stem.split('-');
   const isWheel = extension === '.whl' && fields.length >= 5;
   const name = isWheel

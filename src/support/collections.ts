@@ -48,10 +48,13 @@ export function append<T>(list: T[], items: Iterable<T>): void {
   listed(items).forEach((item) => list.push(item));
 }
 
+const MAX_ARGUMENTS = 10_000;
+
 /** Like `flat`, which V8 does several times slower. */
 export function concatenated<T>(lists: readonly (readonly T[])[]): T[] {
+  if (lists.length <= MAX_ARGUMENTS) return ([] as T[]).concat(...lists);
   const all: T[] = [];
-  lists.forEach((list) => list.forEach((item) => all.push(item)));
+  lists.forEach((list) => append(all, list));
   return all;
 }
 
