@@ -85,7 +85,8 @@ async function completed(reported: Outcome, run: Run): Promise<Outcome> {
   const drawn = await withGraph(reported, run.targets);
   // Files are written only once nothing else can fail.
   if (run.settings.fix) await findings;
-  const placed = drawn.fixes.length === 0 ? drawn : (await import('./fix')).withChanges(drawn, run.settings);
+  const mayChange = drawn.fixes.some(({ edit }) => edit !== null || run.settings.fix);
+  const placed = mayChange ? (await import('./fix')).withChanges(drawn, run.settings) : drawn;
   return { ...placed, findings: await findings };
 }
 
