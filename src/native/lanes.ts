@@ -29,7 +29,7 @@ export interface LaneOptions {
 /** Less is parsed before a worker would have started. */
 const MIN_WORKER_BYTES = 128 * 2 ** 20;
 /** Less work is done before another thread would have woken. */
-const MIN_BACKGROUND_ITEMS = 16;
+const MIN_BACKGROUND_ITEMS = 32;
 const MIN_BACKGROUND_BYTES = 2 ** 20;
 
 interface Lane {
