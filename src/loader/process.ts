@@ -1,5 +1,5 @@
 import type { FileId, LinkedFile, Located } from '../native/types';
-import { unique } from '../support/collections';
+import { append, unique } from '../support/collections';
 import type { Search } from './search';
 import {
   isFound,
@@ -83,7 +83,7 @@ export class Process {
   /** What a file asks for, and what came of each. They are spelt out only here, since a sound load has no use for them. */
   needsOf(requester: Loaded): Need[] {
     if (requester.libraries === null) return [];
-    const missing = this.missing.filter((need) => need.requester === requester && !need.isFilter);
+    const missing = requester.missing?.slice() ?? [];
     const found = requester.libraries.values();
     const needs = requester.file.needed.map((name): Need => {
       if (missing[0]?.name === name) return missing.shift() as Need;
@@ -105,6 +105,7 @@ export class Process {
         soname,
         parent,
         libraries: null,
+        missing: null,
         filters: null,
         walk: 0,
         position: -1,
@@ -138,10 +139,14 @@ export class Process {
     for (let index = 0; index < needed.length; index++) {
       const name = needed[index] as string;
       const outcome = this.byName.get(name) ?? this.require(name, requester);
-      const isMet = isFound(outcome);
-      if (isMet) libraries.push(outcome);
-      if (!isMet || outcome.file.soname !== name) this.noteAmiss({ name, requester, isFilter: false, outcome });
+      if (isFound(outcome)) {
+        libraries.push(outcome);
+        if (outcome.file.soname !== name) this.misnamed.push({ name, requester, isFilter: false, outcome });
+      } else {
+        (requester.missing ??= []).push({ name, requester, isFilter: false, outcome });
+      }
     }
+    if (requester.missing) append(this.missing, requester.missing);
     if (filters.length > 0 && this.search.rules.libc === 'glibc') requester.filters = this.resolveFilters(requester);
     return libraries;
   }
@@ -150,14 +155,10 @@ export class Process {
     return requester.file.filters.flatMap(({ name, optional }) => {
       const need = { name, requester, isFilter: true, outcome: this.require(name, requester) };
       if (optional && !isFound(need.outcome)) return [];
-      if (!isFound(need.outcome) || need.outcome.file.soname !== name) this.noteAmiss(need);
+      if (!isFound(need.outcome)) this.missing.push(need as MissingNeed);
+      else if (need.outcome.file.soname !== name) this.misnamed.push(need as FoundNeed);
       return need;
     });
-  }
-
-  private noteAmiss(need: Need): void {
-    if (isFound(need.outcome)) this.misnamed.push(need as FoundNeed);
-    else this.missing.push(need as MissingNeed);
   }
 }
 

@@ -62,6 +62,8 @@ export interface Loaded extends Library {
   parent: Loaded | null;
   /** Those of its `DT_NEEDED` that were found; null until they are looked for. */
   libraries: Loaded[] | null;
+  /** Those that were not found, if any. */
+  missing: MissingNeed[] | null;
   /** What it is a filter for, which nearly no file is. */
   filters: Need[] | null;
   /** The last walk over its process that came upon it. */

@@ -33,6 +33,7 @@ let mayTune = process.versions.v8.startsWith(NODE_20) && !('permission' in proce
 export function tuneEngineFor(files: number): void {
   if (!mayTune || (files < MIN_FILES && Date.now() - startedAt < MIN_AGE_MS)) return;
   mayTune = false;
+  // Node would warn the user about `binding`.
   process.noDeprecation ||= true;
   tuned = (process as unknown as Node20).binding('v8');
   setFlags('tuned');
