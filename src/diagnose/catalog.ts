@@ -36,7 +36,6 @@ export class Catalog {
   private readonly found = new Map<string, Set<string>>();
   private readonly listings = new Map<string, string[]>();
   private readonly systemNames = new Map<string, Set<string>>();
-  private readonly isInSystem = new Map<string, boolean>();
   private readonly systemPrefixes: string[];
   private readonly systemDirectories: string[];
   private realSystemDirectories?: Set<string>;
@@ -97,7 +96,7 @@ export class Catalog {
   }
 
   isSystem(path: string): boolean {
-    return memo(this.isInSystem, directoryOf(path), () => this.systemPrefixes.some((it) => path.startsWith(it)));
+    return this.systemPrefixes.some((prefix) => path.startsWith(prefix));
   }
 
   /** Every path, links included, by the last part of it. */

@@ -22,7 +22,7 @@ export function judge(run: Run, bound: RealLoad, ledger: Ledger): void {
   findSonameFaults(closure, ledger);
   findObstacles(run, bound, bound.isLinkedAtStart ?? false, ledger);
   ledger.add(tooNewVersions(run, closure, load));
-  if (closure.context.stubs) noteStubs(bound, ledger);
+  noteStubs(bound, ledger);
   if (borrowed && closure.host) {
     const { path } = closure.host;
     const advice = `${path} exports these symbols, so it is taken for what loads the file. If another does, name that with --host.`;

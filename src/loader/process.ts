@@ -138,7 +138,7 @@ export class Process {
     const libraries: Loaded[] = (requester.libraries = []);
     for (let index = 0; index < needed.length; index++) {
       const name = needed[index] as string;
-      const outcome = this.byName.get(name) ?? this.require(name, requester);
+      const outcome = this.require(name, requester);
       if (isFound(outcome)) {
         libraries.push(outcome);
         if (outcome.file.soname !== name) this.misnamed.push({ name, requester, isFilter: false, outcome });
