@@ -30,8 +30,8 @@ export interface Confinement {
 export function perRun<T extends object>(create: (run: Run) => T): (run: Run) => T {
   const services = new WeakMap<Run, T>();
   return (run) => {
-    const service = services.get(run) ?? create(run);
-    services.set(run, service);
+    let service = services.get(run);
+    if (service === undefined) services.set(run, (service = create(run)));
     return service;
   };
 }

@@ -30,7 +30,7 @@ async function foretellDuplicates(run: Run, { inputs, job }: LinkSetup, output: 
   const isBuilt = (path: string): boolean => run.targets.treeOf(path) !== null;
   const files = [
     { file: null, link: job, isBuilt: isBuilt(output) },
-    ...libraries.map(({ path, file }) => ({ file: file.id, link: null, isBuilt: isBuilt(path) })),
+    ...libraries.map(({ path, file }) => ({ file: file.id, isBuilt: isBuilt(path) })),
   ];
   const holderAt = (position: number): Holder => {
     const library = libraries[position - 1];

@@ -28,7 +28,9 @@ export async function findDuplicateState(run: Run, scopes: LoadScope[]): Promise
   }));
   const built = new Set(files.filter(({ path }) => run.targets.treeOf(path) !== null));
   const links = linksOfStripped(run, [...built]);
-  const searched = files.map((it) => ({ file: it.file.id, link: links.get(it) ?? null, isBuilt: built.has(it) }));
+  const searched = files.map((it) =>
+    built.has(it) ? { file: it.file.id, link: links.get(it), isBuilt: true } : { file: it.file.id },
+  );
   const holderAt = (position: number): Holder => {
     const { path, file } = files[position] as Located<LinkedFile>;
     return { path, file, isChecked: position < checked, archives: archivesOf(run, path) };

@@ -36,12 +36,12 @@ function isThisMachines(directory: string): boolean {
   return LIBRARY_DIRECTORIES.some((it) => realPath(`/${it}`) === realPath(directory));
 }
 
-function isBuiltForAndroid({ interpreter, needed, versionNeeds }: LinkedFile): boolean {
-  return (
-    (interpreter?.startsWith('/system/bin/linker') ?? false) ||
-    (needed.includes('libc.so') && (needed.includes('liblog.so') || needed.includes('libandroid.so'))) ||
-    versionNeeds.some(({ library, versions }) => library === 'libc.so' && versions.some((it) => it.startsWith('LIBC')))
-  );
+function isBuiltForAndroid({ files }: Run, file: LinkedFile): boolean {
+  const { interpreter, needed } = file;
+  if (interpreter?.startsWith('/system/bin/linker')) return true;
+  if (!needed.includes('libc.so')) return false;
+  const ofLibc = files.versionsOf(file).needed.find(({ library }) => library === 'libc.so')?.versions ?? [];
+  return needed.includes('liblog.so') || needed.includes('libandroid.so') || ofLibc.some((it) => it.startsWith('LIBC'));
 }
 
 export interface Foreigners {
@@ -70,7 +70,7 @@ export function findForeigners(run: Run, swept: Located[], directories: string[]
     homeOf(located) {
       if (roots.some((root) => isWithin(located.path, root))) return { reason: 'other-root', name: null };
       if (!isLocatedLinked(located)) return null;
-      if (isBuiltForAndroid(located.file)) return { reason: 'other-platform', name: 'Android' };
+      if (isBuiltForAndroid(run, located.file)) return { reason: 'other-platform', name: 'Android' };
       const isMusls = hasOurs && !isMuslSystem && isBuiltForMusl(located.file) && isForElsewhere(located);
       return isMusls ? { reason: 'other-platform', name: 'musl' } : null;
     },

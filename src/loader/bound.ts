@@ -3,12 +3,11 @@ import type { Progress } from '../model/options';
 import { bindLoads, unmetReferences, type Binding, type BoundReference, type Load } from '../native/binding';
 import { isRefusal, type LinkedFile, type Located } from '../native/types';
 import { perRun, type Run } from '../run';
-import { memo } from '../support/collections';
+import { memo, unique } from '../support/collections';
 import { inBackground } from '../support/promises';
 import { loadClosure, type Closure } from './closure';
 import type { LoadContext } from './context';
-import { filteesOf } from './process';
-import type { Loaded } from './types';
+import type { Library } from './types';
 
 /** An artifact's closure, with its references bound. */
 export interface Bound {
@@ -82,29 +81,24 @@ export function ownUnmet(run: Run, { load, binding: { unmet } }: Pick<Bound, 'lo
   return unmet[0]?.holder === load.artifact ? unmetList(run, unmet[0].list) : [];
 }
 
-/** It also gives each file its `position`. */
 export function toLoad({ process, artifact, members, scope, lenders }: Closure): Load {
   const { libc, interpreter } = process.search.rules;
+  const positionOf = (library: Library): number => scope.indexOf(library);
+  const ids = scope.map(({ file }) => file.id);
+  const listed = process.librariesOf(artifact);
   const granted = [artifact].concat(lenders);
-  const ids = scope.map((loaded, position) => {
-    loaded.position = position;
-    if (loaded.file === interpreter?.file) granted.push(loaded);
-    return loaded.file.id;
-  });
-  const listed = (artifact.libraries ?? []).concat(filteesOf(artifact));
-  listed.forEach((library) => library.filters && granted.push(...filteesOf(library)));
-  const closure = members.map(positionOf);
-  closure.splice(members.indexOf(artifact), 1);
+  listed.forEach((library) => library.file.filters.length > 0 && granted.push(...process.filteesOf(library)));
+  const loader = interpreter ? ids.indexOf(interpreter.file.id) : -1;
   return {
     libc,
     scope: ids,
-    artifact: artifact.position,
-    closure,
+    artifact: positionOf(artifact),
+    members: members === scope ? null : members.map(positionOf),
     listed: listed.map(positionOf),
-    granted: granted.map(positionOf),
+    granted: granted.map(positionOf).concat(loader < 0 ? [] : loader),
+    aliases: unique(process.aliases).map((name) => {
+      const position = scope.indexOf(process.named(name) as Library);
+      return [name, position < 0 ? null : position];
+    }),
   };
-}
-
-function positionOf({ position }: Loaded): number {
-  return position;
 }

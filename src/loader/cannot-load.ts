@@ -14,7 +14,7 @@ import type { Ledger } from './ledger';
 import { referenceTo } from './library-faults';
 import { compareReleases } from './release';
 import { staticTlsOverflow } from './static-tls';
-import type { Loaded, LoaderRules } from './types';
+import type { Library, LoaderRules } from './types';
 
 export type LoadObstacle =
   'static-tls' | 'executable-stack' | 'relr' | 'alignment' | 'no-dlopen' | 'pie' | 'entry-point';
@@ -34,7 +34,7 @@ export const ADVICE_ON_OBSTACLE: Record<LoadObstacle, string> = {
 
 interface LoadRefusal {
   subject: LoadObstacle;
-  holder: Loaded;
+  holder: Library;
   /** What follows the holder's name. */
   reason: string;
   /** Only newer loaders than the one at hand refuse it. */
@@ -62,7 +62,7 @@ export function findObstacles(run: Run, bound: Bound, isLinkedAtStart: boolean, 
   };
   const { rules } = closure.process.search;
   unusualIn(closure).forEach((holder) =>
-    atAnyLoad(holder, loaderFor(run, holder, rules)).forEach((obstacle) => report(obstacle, true)),
+    atAnyLoad(run, holder, loaderFor(run, holder, rules)).forEach((obstacle) => report(obstacle, true)),
   );
   misnamedModule(run, closure).forEach((obstacle) => report(obstacle, true));
 
@@ -81,20 +81,20 @@ export function findObstacles(run: Run, bound: Bound, isLinkedAtStart: boolean, 
   obstacles.forEach((obstacle) => report(obstacle, isPlugin && !obstacle.isForeseen));
 }
 
-function unusualIn({ members, process: { unusual } }: Closure): Loaded[] {
+function unusualIn({ members, process: { unusual } }: Closure): Library[] {
   return unusual.length === 0 ? unusual : unusual.filter((file) => members.includes(file));
 }
 
 type Loader = Pick<LoaderRules, 'libc' | 'isAtLeast'>;
 
 /** A wheel is held to the loader that its tag promises, and not to this machine's. */
-function loaderFor(run: Run, { path }: Loaded, rules: LoaderRules): Loader {
+function loaderFor(run: Run, { path }: Library, rules: LoaderRules): Loader {
   const promised = run.confinement?.libcRelease(path);
   return promised ? { libc: rules.libc, isAtLeast: (release) => compareReleases(promised, release) >= 0 } : rules;
 }
 
-function atAnyLoad(holder: Loaded, rules: Loader): LoadRefusal[] {
-  const [alignment, relr] = [objectionToSegments(holder.file, rules), objectionToRelr(holder.file, rules)];
+function atAnyLoad(run: Run, holder: Library, rules: Loader): LoadRefusal[] {
+  const [alignment, relr] = [objectionToSegments(holder.file, rules), objectionToRelr(run, holder.file, rules)];
   const refusals: LoadRefusal[] = alignment === null ? [] : [{ subject: 'alignment', holder, reason: alignment }];
   return relr === null ? refusals : [...refusals, { subject: 'relr', holder, reason: relr }];
 }
@@ -109,14 +109,13 @@ function objectionToSegments({ kind, traits }: LinkedFile, rules: Loader): strin
 }
 
 /** A static PIE relocates itself. */
-function objectionToRelr(
-  { kind, traits, interpreter, needed, versionNeeds }: LinkedFile,
-  rules: Loader,
-): string | null {
+function objectionToRelr(run: Run, file: LinkedFile, rules: Loader): string | null {
+  const { kind, traits, interpreter, needed } = file;
   if (!traits.includes('unmarked-relr') || (kind === 'executable' && interpreter === null)) return null;
   if (!rules.isAtLeast(rules.libc === 'glibc' ? [2, 36] : [1, 2, 4]))
     return 'has DT_RELR relocations, which this loader is too old to apply';
-  const isChecked = rules.libc === 'glibc' && versionNeeds.length > 0 && needed.some((it) => it.startsWith('libc.so.'));
+  const needsVersions = run.files.versionsOf(file).needed.length > 0;
+  const isChecked = rules.libc === 'glibc' && needsVersions && needed.some((it) => it.startsWith('libc.so.'));
   return isChecked ? 'has DT_RELR relocations without a need of GLIBC_ABI_DT_RELR, which glibc refuses' : null;
 }
 
@@ -128,10 +127,10 @@ function underDlopen(run: Run, bound: Bound): LoadRefusal[] {
   return memo(knownUnderDlopen, closure, () => dlopenRefusals(run, bound, unusualIn(closure)));
 }
 
-function dlopenRefusals(run: Run, bound: Bound, unusual: Loaded[]): LoadRefusal[] {
+function dlopenRefusals(run: Run, bound: Bound, unusual: Library[]): LoadRefusal[] {
   const { process, lenders } = bound.closure;
   const { rules } = process.search;
-  const having = (trait: LinkedFile['traits'][number], files: Loaded[]): Loaded[] =>
+  const having = (trait: LinkedFile['traits'][number], files: Library[]): Library[] =>
     files.filter(({ file }) => file.traits.includes(trait));
   const fresh = unusual.filter((member) => !lenders.includes(member));
   const overflow = having('initial-exec', fresh).length > 0 ? staticTlsOverflow(run, bound) : null;

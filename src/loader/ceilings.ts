@@ -12,10 +12,10 @@ import type { Closure } from './closure';
 import { referenceTo } from './library-faults';
 
 /** A ceiling of a family that nothing has is most likely misspelt, and would pass every file. */
-export function idleCeilings({ settings: { maxVersion } }: Run, artifacts: Located<LinkedFile>[]): Warning[] {
+export function idleCeilings({ files, settings: { maxVersion } }: Run, artifacts: Located<LinkedFile>[]): Warning[] {
   const unknown = maxVersion.filter((ceiling) => !isSystemFamily(parseVersion(ceiling)?.family ?? ''));
   if (unknown.length === 0) return [];
-  const needs = artifacts.flatMap(({ file }) => file.versionNeeds.flatMap(({ versions }) => versions));
+  const needs = artifacts.flatMap(({ file }) => files.versionsOf(file).needed.flatMap(({ versions }) => versions));
   const families = new Set([...new Set(needs)].flatMap((version) => parseVersion(version)?.family ?? []));
   const hint = families.size === 0 ? '' : `; they require ${listOf([...families].sort(), 8)}`;
   return unknown
@@ -33,7 +33,7 @@ function excessesOf(
 ): { library: string; version: string; ceiling: string }[] {
   const { maxVersion } = run.settings;
   if (maxVersion.length === 0 && !run.confinement) return [];
-  return file.versionNeeds.flatMap(({ library, versions }) => {
+  return run.files.versionsOf(file).needed.flatMap(({ library, versions }) => {
     const ceilings = [...maxVersion, ...(run.confinement?.ceilings(path, library) ?? [])];
     const limits = ceilings.map(parseVersion);
     return versions.flatMap((version) => {

@@ -2,12 +2,12 @@ import { LinkcheckError } from '../model/errors';
 import type { ClosureEntry, TreeEntry } from '../model/report';
 import type { LinkedFile, Located } from '../native/types';
 import type { Run } from '../run';
-import { concatenated, groupBy, unique } from '../support/collections';
+import { concatenated, unique } from '../support/collections';
 import { directoryOf } from '../support/paths';
 import { givenContext, openGiven, type LoadContext } from './context';
 import { Process } from './process';
 import { openInterpreter, searchFor } from './search';
-import { isFound, type Loaded, type MissingNeed, type Need } from './types';
+import { isFound, type Library, type MissingNeed, type Need } from './types';
 
 export type { MissingNeed };
 
@@ -15,25 +15,25 @@ export type { MissingNeed };
 export interface Closure {
   process: Process;
   context: LoadContext;
-  artifact: Loaded;
+  artifact: Library;
   /** The artifact and all that it needs, in load order. */
-  members: Loaded[];
+  members: Library[];
   /** Where symbols are looked up: the members, after what the host and the preloads lend. */
-  scope: Loaded[];
+  scope: Library[];
   /** The host, where its symbols count. */
-  host: Loaded | null;
+  host: Library | null;
   /** What the artifact may use without listing it: the preloads, and the host with all that it has loaded. */
-  lenders: Loaded[];
+  lenders: Library[];
   missing: MissingNeed[];
 }
 
 /** The one walk of the loader. Throws if the artifact's host or a preloaded library cannot be read. */
 export function loadClosure(run: Run, located: Located<LinkedFile>, context = givenContext(run, located)): Closure {
   const first = context.host?.program ?? context.opened[0] ?? located;
-  const process = new Process(searchFor(run, first.file), first, originOf(run, first));
+  const process = new Process(searchFor(run, first.file), first, originOf(run, first), located);
   const { main } = process;
-  const open = ({ path, file }: Located<LinkedFile>): Loaded =>
-    process.add({ path, file, rule: 'loaded already' }, path, main);
+  const open = ({ path, file }: Located<LinkedFile>): Library =>
+    process.add({ path, file, rule: 'loaded already' }, path);
 
   context.stubs?.forEach(open);
   const preloads = context.preloads.map((name) => preload(run, process, name, main));
@@ -48,8 +48,6 @@ export function loadClosure(run: Run, located: Located<LinkedFile>, context = gi
   context.opened.forEach((file) => process.loadClosure([open(file)]));
 
   const artifact = first === located ? main : open(located);
-  // Another file may have found it through a link. Its `$ORIGIN` stays that of the link.
-  artifact.path = located.path;
   const members = process.loadClosure([artifact]);
   const scope = global.length === 0 ? members : [...new Set([...global, ...members])];
   // What a host that we found ourselves lacks is its own fault.
@@ -62,14 +60,14 @@ function originOf(run: Run, { path, file }: Located<LinkedFile>): string {
   return directoryOf(file.kind === 'executable' ? run.files.root.realPath(path) : path);
 }
 
-function preload(run: Run, process: Process, name: string, main: Loaded): Loaded {
-  if (name.includes('/')) return process.add({ ...openGiven(run, name, '--preload'), rule: '--preload' }, name, main);
+function preload(run: Run, process: Process, name: string, main: Library): Library {
+  if (name.includes('/')) return process.add({ ...openGiven(run, name, '--preload'), rule: '--preload' }, name);
   const outcome = process.require(name, main);
   if (!isFound(outcome)) throw new LinkcheckError('not-found', `the loader does not find ${name} (given as --preload)`);
   return outcome;
 }
 
-function missingNeeds(run: Run, process: Process, files: Loaded[]): MissingNeed[] {
+function missingNeeds(run: Run, process: Process, files: Library[]): MissingNeed[] {
   const { main } = process;
   const missing: MissingNeed[] = [];
   const { interpreter: name, kind } = main.file;
@@ -77,9 +75,9 @@ function missingNeeds(run: Run, process: Process, files: Loaded[]): MissingNeed[
     const outcome = openInterpreter(run, name);
     if (!isFound(outcome)) missing.push({ name, requester: main, isFilter: false, outcome });
   }
-  if (process.missing.length === 0) return missing;
-  const byRequester = groupBy(process.missing, ({ requester }) => requester);
-  return [...missing, ...files.flatMap((file) => byRequester.get(file) ?? [])];
+  return process.missing
+    ? [...missing, ...files.flatMap((file) => [...(process.missing?.get(file)?.values() ?? [])])]
+    : missing;
 }
 
 /** Every request of the closure's files, in order, after that for an interpreter which is missing. */
@@ -91,7 +89,7 @@ export function needsIn({ process, artifact, members, missing }: Closure): Need[
 /** The libraries in load order, those that are missing included, each with who asked for it first. */
 export function treeOf(closure: Closure): TreeEntry[] {
   const { artifact, members, missing } = closure;
-  const entries = new Map<Loaded | string, TreeEntry>();
+  const entries = new Map<Library | string, TreeEntry>();
   for (const { name, requester, outcome } of needsIn(closure)) {
     const found = isFound(outcome) ? outcome : null;
     if (found === artifact || entries.has(found ?? name)) continue;

@@ -24,7 +24,6 @@ const CACHED_LEVEL = /\/(glibc-hwcaps\/[^/]+)\/[^/]+$/;
 export class Glibc implements LoaderRules {
   readonly libc = 'glibc';
   readonly matchesSonames = true;
-  readonly checksVersions = true;
   readonly vetsCandidates = true;
 
   private readonly libraryPath: SearchList;

@@ -88,8 +88,7 @@ function scopeOf({ located, load, closure: { scope, host, context } }: Bound): L
   return {
     artifact: located,
     libc: load.libc,
-    // Copies, so that the rest of the closure can be freed.
-    files: scope.map(({ path, file }) => ({ path, file })),
+    files: scope,
     host: context.opened.length === 0 ? (host?.path ?? null) : null,
     isHostInstalled: context.standing === 'installed',
   };

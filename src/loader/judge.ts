@@ -18,7 +18,7 @@ export function judge(run: Run, bound: RealLoad, ledger: Ledger): void {
   const { closure, load, binding, borrowed } = bound;
   const missing = closure.missing.length > 0 ? withoutLentLibraries(run, bound, ledger) : closure.missing;
   findMissingLibraries(closure, missing, ledger);
-  findMissingVersions(run, closure, load, ledger);
+  if (binding.versions.length > 0) findMissingVersions(run, bound, ledger);
   findSonameFaults(closure, ledger);
   findObstacles(run, bound, bound.isLinkedAtStart ?? false, ledger);
   ledger.add(tooNewVersions(run, closure, load));

@@ -4,13 +4,13 @@ import type { Reference } from '../model/report';
 import { newFault } from '../model/results';
 import { groupBy, uniqueBy } from '../support/collections';
 import { listOf } from '../support/words';
-import type { Closure, MissingNeed } from './closure';
+import { needsIn, type Closure, type MissingNeed } from './closure';
 import type { Ledger } from './ledger';
 import { absentRequirements } from './python/requirements';
 import { parseSoname } from './sonames';
-import { isFound, type Loaded } from './types';
+import { isFound, type Library } from './types';
 
-export function referenceTo({ path }: Loaded): Reference {
+export function referenceTo({ path }: Library): Reference {
   return { path, member: null, function: null, target: null, source: null };
 }
 
@@ -41,7 +41,7 @@ function adviceOnMissing({ process }: Closure, { name, requester, outcome }: Mis
     return `${basename(process.main.path)} is setuid or setgid, so the loader ignores LD_LIBRARY_PATH and distrusts $ORIGIN. Give ${own} an absolute run path.`;
   if (name.includes('/'))
     return `${name} holds a slash, so the loader opens it as it is and searches nowhere. Give that library a soname (-Wl,-soname) and link its users again.`;
-  for (let above = requester.parent; above; above = above.parent) {
+  for (let above = process.parentOf(requester); above; above = process.parentOf(above)) {
     const found = process.search.find(name, above);
     if (isFound(found) && !requester.file.noDefaultDirectories)
       return `${name} lies in ${dirname(found.path)}, but the ${found.rule} does not serve ${own}. Give ${own} a run path that leads there.`;
@@ -57,35 +57,39 @@ export function findSonameFaults(closure: Closure, ledger: Ledger): void {
   const share = (fault: Fault): void =>
     ledger.share(fault.artifact, fault.referencedBy[0]?.path ?? fault.artifact, fault.message, () => fault);
   conflicts(closure).forEach(share);
-  if (closure.process.misnamed.length > 0) mismatches(closure).forEach(share);
+  if (closure.process.aliases.length > 0) mismatches(closure).forEach(share);
 }
 
-function conflicts({ artifact, members, scope }: Closure): Fault[] {
-  const nameOf = (loaded: Loaded): string => loaded.file.soname ?? loaded.name;
+function conflicts({ process, artifact, members, scope }: Closure): Fault[] {
+  const nameOf = (loaded: Library): string => loaded.file.soname ?? loaded.name;
   const contested = scope.filter(({ soname }) => soname !== null && soname.majors.size > 1);
   if (contested.length < 2) return [];
   return [...groupBy(contested, ({ soname }) => soname?.stem ?? '')].flatMap(([stem, rivals]) => {
     const differ = rivals.some(({ soname }) => soname?.major !== rivals[0]?.soname?.major);
     if (!differ || !rivals.some((rival) => members.includes(rival))) return [];
     const names = listOf(rivals.map(nameOf));
-    const users = rivals.map((it) => (it.parent ? `${nameOf(it)} (for ${basename(it.parent.path)})` : nameOf(it)));
+    const users = rivals.map((it) => {
+      const parent = process.parentOf(it);
+      return parent ? `${nameOf(it)} (for ${basename(parent.path)})` : nameOf(it);
+    });
     return newFault('soname-conflict', artifact.path, `${listOf(users)} load together`, {
       library: stem,
       advice: `${names} load into one process, and the first may take over calls meant for another. Build all their users against one version.`,
-      referencedBy: rivals.flatMap((rival) => (rival.parent ? referenceTo(rival.parent) : [])),
+      referencedBy: rivals.flatMap((rival) => process.parentOf(rival) ?? []).map(referenceTo),
     });
   });
 }
 
-function mismatches({ artifact, members, process }: Closure): Fault[] {
-  const faults = process.misnamed.flatMap(({ name, requester, outcome: { path, file } }) => {
+function mismatches(closure: Closure): Fault[] {
+  const faults = needsIn(closure).flatMap(({ name, requester, outcome }) => {
+    if (!isFound(outcome) || outcome.file.soname === name) return [];
+    const { path, file } = outcome;
     const [wanted, actual] = [parseSoname(name), parseSoname(file.soname ?? '')];
-    if (!wanted || wanted.stem !== actual?.stem || wanted.major === actual.major || !members.includes(requester))
-      return [];
+    if (!wanted || wanted.stem !== actual?.stem || wanted.major === actual.major) return [];
     const message = `${name} is found as ${path}, whose soname is ${file.soname}`;
     const advice = `${path} is really ${file.soname}, another major version. Remove that link or copy, and install the real ${name}.`;
     const details = { library: name, advice, referencedBy: [referenceTo(requester)] };
-    return newFault('soname-mismatch', artifact.path, message, details);
+    return newFault('soname-mismatch', closure.artifact.path, message, details);
   });
   return uniqueBy(faults, ({ library }) => library);
 }

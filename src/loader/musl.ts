@@ -31,7 +31,6 @@ export function isBuiltForMusl(file: LinkedFile): boolean {
 export class Musl implements LoaderRules {
   readonly libc = 'musl';
   readonly matchesSonames = false;
-  readonly checksVersions = false;
   readonly vetsCandidates = false;
 
   private readonly plain: SearchPath;

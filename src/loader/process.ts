@@ -1,17 +1,7 @@
 import type { FileId, LinkedFile, Located } from '../native/types';
-import { append, unique } from '../support/collections';
+import { memo } from '../support/collections';
 import type { Search } from './search';
-import {
-  isFound,
-  newSearchPath,
-  type Found,
-  type FoundNeed,
-  type Library,
-  type Loaded,
-  type MissingNeed,
-  type Need,
-  type NotFound,
-} from './types';
+import { isFound, newSearchPath, type Found, type Library, type MissingNeed, type Need, type NotFound } from './types';
 
 /**
  * The files that the loader would map into one process. A file is loaded once, whoever asks for it. What a search
@@ -19,105 +9,140 @@ import {
  * a sound process is walked only once.
  */
 export class Process {
-  private readonly byName = new Map<string, Loaded>();
-  private readonly byFile = new Map<FileId, Loaded>();
-  private walks = 0;
+  private readonly byName = new Map<string, Library>();
+  /** Each file as it was first asked for, and by whom. */
+  private readonly byFile = new Map<FileId, { library: Library; parent: Library | null }>();
 
-  /** The needs that nothing meets. */
-  readonly missing: MissingNeed[] = [];
-  /** The needs that are met by a file with another soname. */
-  readonly misnamed: FoundNeed[] = [];
+  /** The needs that nothing meets, by requester and name; null while there is none. */
+  missing: Map<Library, Map<string, MissingNeed>> | null = null;
+  /** The names that no soname settles: they led to a file with another, or several files have them. */
+  readonly aliases: string[] = [];
   /** The files with a trait that some loader minds. */
-  readonly unusual: Loaded[] = [];
-  readonly main: Loaded;
+  readonly unusual: Library[] = [];
+  readonly main: Library;
 
-  /** `origin` is the directory of the first file. */
+  /** `origin` is the directory of the first file. `checked` keeps its path, even where it is found through a link. */
   constructor(
     readonly search: Search,
     { path, file }: Located<LinkedFile>,
     origin: string,
+    private readonly checked: Located<LinkedFile>,
   ) {
     this.main = this.enter(search.libraryOf({ path, file, rule: 'the command line' }, path, null, origin), null);
   }
 
   /** Loads a file that no search led to. */
-  add(found: Found, name: string, parent: Loaded): Loaded {
-    return this.enter(this.search.libraryOf(found, name, parent.searchPath), parent);
+  add(found: Found, name: string): Library {
+    return this.enter(this.search.libraryOf(found, name, this.main.searchPath), this.main);
   }
 
-  named(name: string): Loaded | undefined {
+  named(name: string): Library | undefined {
     return this.byName.get(name);
   }
 
+  /** The file that first asked for this one. */
+  parentOf({ file }: Library): Library | null {
+    return this.byFile.get(file.id)?.parent ?? null;
+  }
+
   /** The library that is loaded under this name already, or else the one that the requester's search finds. */
-  require(name: string, requester: Loaded): Loaded | NotFound {
-    const known = this.byName.get(name);
-    if (known) return known;
-    const outcome = requester.searchPath.outcomes.get(name) ?? this.find(name, requester);
-    return isFound(outcome) ? this.enter(outcome, requester) : outcome;
+  require(name: string, requester: Library): Library | NotFound {
+    return this.byName.get(name) ?? this.load(name, requester);
   }
 
   /** Loads all that `first` need, level by level, and gives the files in the order in which symbols are looked up. */
-  loadClosure(first: Loaded[]): Loaded[] {
-    const walk = ++this.walks;
-    const order = first.length === 1 ? [...first] : [...new Set(first)];
-    order.forEach((loaded) => (loaded.walk = walk));
+  loadClosure(first: Library[]): Library[] {
+    const walk = ++this.search.walks;
+    const order: Library[] = [];
+    first.forEach((library) => isNewTo(walk, library) && order.push(library));
     for (let position = 0; position < order.length; position++) {
-      const requester = order[position] as Loaded;
-      const libraries = requester.libraries ?? this.resolve(requester);
-      for (let index = 0; index < libraries.length; index++) {
-        const library = libraries[index] as Loaded;
-        if (library.walk === walk) continue;
-        library.walk = walk;
-        order.push(library);
+      const requester = order[position] as Library;
+      const { needed, filters } = requester.file;
+      for (let index = 0; index < needed.length; index++) {
+        const library = this.meet(needed[index] as string, requester);
+        if (library !== null && isNewTo(walk, library)) order.push(library);
       }
-      if (requester.filters === null) continue;
-      const filtees = unique(filteesOf(requester)).filter((filtee) => filtee.walk !== walk);
-      filtees.forEach((filtee) => (filtee.walk = walk));
+      if (filters.length === 0) continue;
+      const filtees = this.filteesOf(requester).filter((filtee) => isNewTo(walk, filtee));
       // They take the requester's place, so that their own needs come next.
       if (filtees.length > 0) order.splice(position--, 0, ...filtees);
     }
     return order;
   }
 
-  /** What a file asks for, and what came of each. They are spelt out only here, since a sound load has no use for them. */
-  needsOf(requester: Loaded): Need[] {
-    if (requester.libraries === null) return [];
-    const missing = requester.missing?.slice() ?? [];
-    const found = requester.libraries.values();
-    const needs = requester.file.needed.map((name): Need => {
-      if (missing[0]?.name === name) return missing.shift() as Need;
-      return { name, requester, isFilter: false, outcome: found.next().value as Loaded };
-    });
-    return requester.filters === null ? needs : [...needs, ...requester.filters];
+  /** The libraries that a file lists, and those that it is a filter for. */
+  librariesOf(requester: Library): Library[] {
+    const { needed, filters } = requester.file;
+    const libraries = needed.map((name) => this.meet(name, requester)).filter((library) => library !== null);
+    return filters.length === 0 ? libraries : [...libraries, ...this.filteesOf(requester)];
   }
 
-  private enter({ path, file, rule, name, origin, searchPath, soname }: Library, parent: Loaded | null): Loaded {
-    let loaded = this.byFile.get(file.id);
-    if (!loaded) {
-      loaded = {
-        path,
-        file,
-        rule,
-        name,
-        origin,
-        searchPath,
-        soname,
-        parent,
-        libraries: null,
-        missing: null,
-        filters: null,
-        walk: 0,
-        position: -1,
-      };
-      this.byFile.set(file.id, loaded);
-      if (file.traits.length > 0 && !this.isExcused(file)) this.unusual.push(loaded);
-      const alias = file.soname !== name && this.search.rules.matchesSonames ? file.soname : null;
-      if (alias !== null && !this.byName.has(alias)) this.byName.set(alias, loaded);
-    }
+  filteesOf(requester: Library): Library[] {
+    if (this.search.rules.libc !== 'glibc') return [];
+    return requester.file.filters.flatMap(({ name, optional }) => {
+      const outcome = optional ? this.require(name, requester) : this.meet(name, requester, true);
+      return outcome !== null && isFound(outcome) ? outcome : [];
+    });
+  }
+
+  /** What a file asks for, and what came of each. They are spelt out only here, since a sound load has no use for them. */
+  needsOf(requester: Library): Need[] {
+    const needOf = (name: string, isFilter: boolean): Need =>
+      this.lack(name, requester) ?? { name, requester, isFilter, outcome: this.require(name, requester) };
+    const needs = requester.file.needed.map((name) => needOf(name, false));
+    if (this.search.rules.libc === 'glibc')
+      requester.file.filters.forEach(({ name, optional }) => {
+        const need = needOf(name, true);
+        if (!optional || isFound(need.outcome)) needs.push(need);
+      });
+    return needs;
+  }
+
+  /** A need that was not met stays so, even if another file finds that name later. */
+  private meet(name: string, requester: Library, isFilter = false): Library | null {
+    if (this.missing !== null && this.lack(name, requester)) return null;
+    const known = this.byName.get(name);
+    if (known !== undefined) return known;
+    const outcome = this.load(name, requester);
+    if (isFound(outcome)) return outcome;
+    this.missing ??= new Map();
+    memo(this.missing, requester, () => new Map<string, MissingNeed>()).set(name, {
+      name,
+      requester,
+      isFilter,
+      outcome,
+    });
+    return null;
+  }
+
+  private lack(name: string, requester: Library): MissingNeed | undefined {
+    return this.missing?.get(requester)?.get(name);
+  }
+
+  private load(name: string, requester: Library): Library | NotFound {
+    const outcome = requester.searchPath.outcomes.get(name) ?? this.find(name, requester);
+    if (!isFound(outcome)) return outcome;
+    const library = this.enter(outcome, requester);
+    if (outcome.goesBySoname) return library;
+    this.aliases.push(name);
     // A name with a token means another file to each requester.
-    if (!name.includes('$')) this.byName.set(name, loaded);
-    return loaded;
+    if (!name.includes('$')) this.byName.set(name, library);
+    return library;
+  }
+
+  private enter(found: Library, parent: Library | null): Library {
+    const { file } = found;
+    const known = this.byFile.get(file.id);
+    if (known !== undefined) return known.library;
+    const { checked } = this;
+    const library = file === checked.file && found.path !== checked.path ? { ...found, path: checked.path } : found;
+    this.byFile.set(file.id, { library, parent });
+    if (file.traits.length > 0 && !this.isExcused(file)) this.unusual.push(library);
+    const { soname } = file;
+    if (soname === null || !this.search.rules.matchesSonames) return library;
+    if (this.byName.has(soname)) this.aliases.push(soname);
+    else this.byName.set(soname, library);
+    return library;
   }
 
   /** The C library has initial-exec code, but is never opened late. A loader applies its own DT_RELR. */
@@ -127,41 +152,15 @@ export class Process {
   }
 
   /** Whatever program loads a library has the C library already, so `-z nodefaultlib` cannot hide that. */
-  private find(name: string, requester: Loaded): Library | NotFound {
+  private find(name: string, requester: Library): Library | NotFound {
     const { lists, inherited, plain, noDefaultDirectories } = requester.searchPath;
     const isExempt = noDefaultDirectories && name === 'libc.so.6' && this.main.file.kind !== 'executable';
     return this.search.find(name, requester, isExempt ? newSearchPath(lists, inherited, plain) : requester.searchPath);
   }
-
-  private resolve(requester: Loaded): Loaded[] {
-    const { needed, filters } = requester.file;
-    const libraries: Loaded[] = (requester.libraries = []);
-    for (let index = 0; index < needed.length; index++) {
-      const name = needed[index] as string;
-      const outcome = this.require(name, requester);
-      if (isFound(outcome)) {
-        libraries.push(outcome);
-        if (outcome.file.soname !== name) this.misnamed.push({ name, requester, isFilter: false, outcome });
-      } else {
-        (requester.missing ??= []).push({ name, requester, isFilter: false, outcome });
-      }
-    }
-    if (requester.missing) append(this.missing, requester.missing);
-    if (filters.length > 0 && this.search.rules.libc === 'glibc') requester.filters = this.resolveFilters(requester);
-    return libraries;
-  }
-
-  private resolveFilters(requester: Loaded): Need[] {
-    return requester.file.filters.flatMap(({ name, optional }) => {
-      const need = { name, requester, isFilter: true, outcome: this.require(name, requester) };
-      if (optional && !isFound(need.outcome)) return [];
-      if (!isFound(need.outcome)) this.missing.push(need as MissingNeed);
-      else if (need.outcome.file.soname !== name) this.misnamed.push(need as FoundNeed);
-      return need;
-    });
-  }
 }
 
-export function filteesOf({ filters }: Loaded): Loaded[] {
-  return filters?.flatMap(({ outcome }) => (isFound(outcome) ? outcome : [])) ?? [];
+function isNewTo(walk: number, library: Library): boolean {
+  if (library.walk === walk) return false;
+  library.walk = walk;
+  return true;
 }

@@ -32,6 +32,8 @@ const OUTSIDE_BUNDLE: Rejection = { outcome: 'outside the bundle', then: 'next-f
 export class Search {
   private readonly copies = new WeakMap<SearchPath, Map<string, Found[]>>();
   private readonly systemOnly = newSearchPath([]);
+  /** Numbers the walks over its libraries, in whichever process. */
+  walks = 0;
 
   constructor(
     readonly run: Run,
@@ -53,7 +55,9 @@ export class Search {
   /** `parent` is the search path of its requester. */
   libraryOf({ path, file, rule }: Found, name: string, parent: SearchPath | null, origin = directoryOf(path)): Library {
     const searchPath = this.rules.searchPathOf({ path, file }, origin, parent);
-    return { path, file, rule, name, origin, searchPath, soname: noteSoname(this.run, file.soname ?? name) };
+    const soname = noteSoname(this.run, file.soname ?? name);
+    const goesBySoname = this.rules.matchesSonames && file.soname === name;
+    return { path, file, rule, name, origin, searchPath, soname, goesBySoname, walk: 0 };
   }
 
   /** Every loadable file of this name on the search path, in order. */

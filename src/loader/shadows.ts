@@ -6,13 +6,13 @@ import type { FileId } from '../native/types';
 import type { Run } from '../run';
 import { groupBy, uniqueBy } from '../support/collections';
 import type { Closure } from './closure';
-import { isFound, type Found, type Loaded } from './types';
+import { isFound, type Found, type Library } from './types';
 
 /** A copy of a library that the loader does not take, because it comes to another first. */
 export interface Shadow {
   id: FileId;
   name: string;
-  taken: Loaded;
+  taken: Library;
   copy: Found;
 }
 
@@ -29,8 +29,8 @@ export function shadowsIn({ process, members, scope }: Closure): Shadow[] {
   return uniqueBy(shadows, (shadow) => shadow.id);
 }
 
-export function adviceOnShadow({ name, taken, copy }: Shadow, { members, host }: Closure): string {
-  const isHosts = host !== null && !members.includes(taken.parent ?? host);
+export function adviceOnShadow({ name, taken, copy }: Shadow, { process, members, host }: Closure): string {
+  const isHosts = host !== null && !members.includes(process.parentOf(taken) ?? host);
   const how = isHosts ? `the host has loaded ${taken.path} already` : `the loader takes ${taken.path} (${taken.rule})`;
   const remedy = isHosts
     ? 'Make the host load that copy first, with LD_LIBRARY_PATH or LD_PRELOAD, or build against the one it has.'

@@ -13,10 +13,10 @@ import { lendersOf } from './hosts/lenders';
 import type { Ledger } from './ledger';
 import { referenceTo } from './library-faults';
 import { shadowCauses, shadowsIn } from './shadows';
-import { isFound, type Loaded, type Need } from './types';
+import { isFound, type Library, type Need } from './types';
 import { adviceOnOldLibrary } from './version-faults';
 
-const at = ({ scope }: Closure, position: number | null): Loaded => scope[position ?? -1] as Loaded;
+const at = ({ scope }: Closure, position: number | null): Library => scope[position ?? -1] as Library;
 
 /**
  * Parts each file's unmet references into notes on what a host lends, and the rest, for diagnosis. `absent` are the
@@ -48,8 +48,8 @@ export function findUnmet(run: Run, bound: Bound, absent: MissingNeed[], ledger:
 
 export function hostNotes(
   run: Run,
-  artifact: Loaded,
-  holder: Loaded,
+  artifact: Library,
+  holder: Library,
   references: BoundReference[],
   { host, advice }: { host: string; advice: string },
 ): Fault[] {
@@ -68,7 +68,7 @@ export function hostNotes(
 function toUnresolved(
   run: Run,
   closure: Closure,
-  holder: Loaded,
+  holder: Library,
   missing: MissingNeed[],
   references: BoundReference[],
 ): Unresolved {
@@ -94,7 +94,7 @@ function toUnresolved(
 }
 
 /** The missing libraries that a file may have counted on, nearest first: its own, or a plugin's host's too. */
-function missingBelow({ process, artifact, host }: Closure, missing: MissingNeed[], holder: Loaded): MissingNeed[] {
+function missingBelow({ process, artifact, host }: Closure, missing: MissingNeed[], holder: Library): MissingNeed[] {
   if (missing.length === 0) return [];
   const below = process.loadClosure(holder === artifact && host ? [holder, host] : [holder]);
   const needs = new Set<Need>(missing);
@@ -127,7 +127,7 @@ export function indirectDependencies(run: Run, closure: Closure, { indirect }: B
   return uniqueBy(indirect, versionedName).map((reference) => {
     const symbol = nameOf(reference.name, reference.version);
     const library = at(closure, reference.binder);
-    const through = basename(library.parent?.path ?? library.path);
+    const through = basename((closure.process.parentOf(library) ?? library).path);
     const message = `${symbol.demangled} is met only by ${library.name}, which the file does not list`;
     return newFault('indirect-dependency', closure.artifact.path, message, {
       symbol,
@@ -143,7 +143,7 @@ export function unusedDependencies(closure: Closure, { unused }: Binding): Fault
   const { artifact, process } = closure;
   const idle = unused.map((position) => at(closure, position));
   // A filter stands for its filtees, and musl's C library is there whether listed or not.
-  const isIdle = (it: Loaded): boolean =>
+  const isIdle = (it: Library): boolean =>
     idle.includes(it) && it.file.filters.length === 0 && it.file !== process.search.rules.interpreter?.file;
   const needs = process
     .needsOf(artifact)

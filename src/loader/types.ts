@@ -55,34 +55,19 @@ export interface Library extends Found {
   searchPath: SearchPath;
   /** From its soname, or without one from `name`. */
   soname: Soname | null;
-}
-
-/** A file in a process, as it was first asked for. */
-export interface Loaded extends Library {
-  parent: Loaded | null;
-  /** Those of its `DT_NEEDED` that were found; null until they are looked for. */
-  libraries: Loaded[] | null;
-  /** Those that were not found, if any. */
-  missing: MissingNeed[] | null;
-  /** What it is a filter for, which nearly no file is. */
-  filters: Need[] | null;
-  /** The last walk over its process that came upon it. */
+  /** Whether `name` is its soname, which the loader knows it by anyway. */
+  goesBySoname: boolean;
+  /** The last walk that came upon it. */
   walk: number;
-  /** Its place in the scope, once that is known. */
-  position: number;
 }
 
 /** One file's request for a library. */
 export interface Need {
   name: string;
-  requester: Loaded;
+  requester: Library;
   /** A filtee enters the scope before its requester. */
   isFilter: boolean;
-  outcome: Loaded | NotFound;
-}
-
-export interface FoundNeed extends Need {
-  outcome: Loaded;
+  outcome: Library | NotFound;
 }
 
 export interface MissingNeed extends Need {
@@ -101,7 +86,6 @@ export interface LoaderRules {
   namesInterpreter(name: string): boolean;
   /** Whether a loaded file also answers to its soname. */
   matchesSonames: boolean;
-  checksVersions: boolean;
   /** Whether the program is setuid or setgid, so that the loader distrusts its surroundings. */
   isSecure: boolean;
   /** Whether the loader is of this release, such as `[2, 41]`, or a later one. */

@@ -10,7 +10,7 @@ import { absolutePath } from '../support/absolute-path';
 import { realPath } from '../support/paths';
 import { toLoad } from './bound';
 import { needsIn, type Closure } from './closure';
-import { isFound, type Loaded, type Need } from './types';
+import { isFound, type Library, type Need } from './types';
 
 /** With `name`, the graph has only the chains to that library. */
 export function explainClosure(run: Run, closure: Closure, name: string | null): { graph: Graph; why: Why | null } {
@@ -45,8 +45,8 @@ function needsNamed(needs: Need[], wanted: string, cwd: string): Need[] {
 }
 
 /** The loader works breadth first, so the first request for a file ends a shortest chain to it. */
-function chainsTo(artifact: Loaded, needs: Need[], last: Need[]): Need[][] {
-  const first = new Map<Loaded, Need>();
+function chainsTo(artifact: Library, needs: Need[], last: Need[]): Need[][] {
+  const first = new Map<Library, Need>();
   for (const need of needs)
     if (isFound(need.outcome) && need.outcome !== artifact) memo(first, need.outcome, () => need);
   return last.map((end) => {
@@ -61,8 +61,9 @@ function chainsTo(artifact: Loaded, needs: Need[], last: Need[]): Need[][] {
 
 function keepingSymbols(run: Run, closure: Closure, needs: Need[]): Map<Need, SymbolName> {
   const load = toLoad(closure);
+  const positionOf = (library: Library): number => closure.scope.indexOf(library);
   const found = needs.flatMap((need) => (isFound(need.outcome) ? { need, library: need.outcome } : []));
-  const pairs = found.map(({ need, library }): [number, number] => [need.requester.position, library.position]);
+  const pairs = found.map(({ need, library }): [number, number] => [positionOf(need.requester), positionOf(library)]);
   const references = run.session.call('findKeepingReferences', [load, pairs]);
   const nameOf = symbolNames(
     run.session,
@@ -78,7 +79,7 @@ function keepingSymbols(run: Run, closure: Closure, needs: Need[]): Map<Need, Sy
 
 function graphOf({ artifact }: Closure, needs: Need[], symbols: Map<Need, SymbolName>): Graph {
   const builder = new GraphBuilder();
-  const nodeOf = (file: Loaded): number =>
+  const nodeOf = (file: Library): number =>
     builder.node(file, { name: basename(file === artifact ? file.path : file.name), path: file.path, state: 'sound' });
   nodeOf(artifact);
   for (const need of needs) {

@@ -2,16 +2,17 @@ import { memo, unique } from '../support/collections';
 import { directoryOf } from '../support/paths';
 import { inBackground } from '../support/promises';
 import type { Root } from '../support/sysroot';
-import type { Listing, WalkOptions } from './generated';
+import type { FileVersions, Listing, WalkOptions } from './generated';
 import type { BatchOptions } from './lanes';
 import type { Session } from './session';
-import { isLinked, isRefusal, type Binary, type Depth, type FileId, type Refusal } from './types';
+import { isLinked, isRefusal, type Binary, type Depth, type FileId, type LinkedFile, type Refusal } from './types';
 
 /** The files of one run. Each is parsed once, and seen as it was when first opened. */
 export class Files {
   private readonly handlesByPath = new Map<string, FileId | Refusal>();
   private readonly byPath = new Map<string, Binary | Refusal>();
   private readonly byId = new Map<FileId, Binary | Refusal>();
+  private readonly versions = new Map<FileId, FileVersions>();
   /** The work that reads a file's members. It gives the files that it could not read. */
   private readonly memberReads = new Map<FileId, Promise<Map<FileId, Refusal>>>();
 
@@ -78,6 +79,11 @@ export class Files {
     return this.byId.get(id) as Binary | Refusal;
   }
 
+  /** The symbol versions that a file defines and needs. Few checks ask, since the addon holds them against each other. */
+  versionsOf({ id }: LinkedFile): FileVersions {
+    return memo(this.versions, id, () => this.session.call('listVersions', id));
+  }
+
   /** The loader's paths begin with `/lib`, and lead to the files that a sweep has opened below `/usr/lib`. */
   private openedAs(path: string): FileId | undefined {
     const file =
@@ -116,10 +122,7 @@ export class Files {
   }
 
   private fetch(ids: FileId[]): void {
-    this.session.call('describeFiles', ids).forEach((facts, index) => {
-      const id = ids[index] as FileId;
-      this.byId.set(id, isRefusal(facts) ? facts : Object.assign(facts, { id }));
-    });
+    this.session.call('describeFiles', ids).forEach((facts, index) => this.byId.set(ids[index] as FileId, facts));
   }
 }
 

@@ -6,6 +6,7 @@ export interface Calls {
   parseFiles: { request: [Array<number>, Depth]; answer: Array<OrRefusal<null>> };
   requireObjects: { request: [Array<number>, null]; answer: Array<OrRefusal<null>> };
   describeFiles: { request: Array<number>; answer: Array<OrRefusal<Facts>> };
+  listVersions: { request: number; answer: FileVersions };
   measureStaticFiles: { request: Array<number>; answer: number };
   bindLoads: { request: [Array<Load>, null]; answer: Array<OrRefusal<Binding>> };
   listUnmetReferences: { request: number; answer: Array<BoundReference> };
@@ -62,6 +63,7 @@ export type Binding = {
   indirect: Array<BoundReference>;
   /** Listed libraries that nothing binds to. */
   unused: Array<number>;
+  versions: Array<LackingVersions>;
 };
 
 export type BoundReference = {
@@ -257,11 +259,13 @@ export type Exports = {
 export type Facts =
   | ({ kind: 'shared-library' } & LinkedFacts)
   | ({ kind: 'executable' } & LinkedFacts)
-  | { kind: 'archive'; size: number }
-  | { kind: 'object'; size: number };
+  | { kind: 'archive'; id: number; size: number }
+  | { kind: 'object'; id: number; size: number };
 
 /** Why a file could not be read. The message names the structure at fault; the caller knows the file. */
 export type FileError = { code: RefusalCode; message: string };
+
+export type FileVersions = { defined: Array<string>; needed: Array<VersionNeeds> };
 
 export type Filter = {
   name: string;
@@ -324,6 +328,15 @@ export type KnownState = {
   harmless: Array<NamePattern>;
   /** What a file's dynamic names hold if it deals in this state through a C interface. */
   interface: string | null;
+};
+
+/** What the file at `holder` needs, and the library that is loaded as `name` does not define. */
+export type LackingVersions = {
+  holder: number;
+  name: string;
+  library: number;
+  /** Null if the library has no version information at all. */
+  versions: Array<string> | null;
 };
 
 export type Language = 'hip' | 'cuda' | 'openmp' | 'sycl';
@@ -400,6 +413,7 @@ export type LinkStep =
   { read: Array<number> } | { need: string } | { want: string } | { keep: string } | { define: string };
 
 export type LinkedFacts = {
+  id: number;
   interpreter: string | null;
   soname: string | null;
   needed: Array<string>;
@@ -414,10 +428,6 @@ export type LinkedFacts = {
   cutShort: boolean;
   /** It certainly has no `.symtab`. */
   stripped: boolean;
-  /** The versions that it defines; null if it lacks even `DT_VERSYM`. */
-  versions: Array<string> | null;
-  /** Without the weak needs, about which the loader only warns. */
-  versionNeeds: Array<VersionNeeds>;
   tls: Tls | null;
   /** Empty for nearly every file. */
   traits: Array<LoadTrait>;
@@ -437,12 +447,14 @@ export type Load = {
   libc: Libc;
   scope: Array<number>;
   artifact: number;
-  /** The rest of the artifact's closure, whose references must be met too. */
-  closure: Array<number>;
+  /** The artifact and all that it needs, whose references must be met. Null stands for the whole scope. */
+  members: Array<number> | null;
   /** The libraries that the artifact lists. */
   listed: Array<number>;
   /** Files that it may rely on without listing them, such as its host. */
   granted: Array<number>;
+  /** The names that a file's soname does not settle, each with the file that is loaded under it. */
+  aliases: Array<[string, number | null]>;
 };
 
 /** What makes some loader treat a file otherwise than by its libraries and symbols. */
@@ -603,9 +615,9 @@ export type Resolution =
 export type SearchedFile = {
   file: number | null;
   /** It stands in for a file that is stripped or does not exist yet. */
-  link: LinkJob | null;
+  link?: LinkJob;
   /** Whether a build tree builds it. */
-  isBuilt: boolean;
+  isBuilt?: boolean;
 };
 
 /** An input, or a place in it. */

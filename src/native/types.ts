@@ -5,8 +5,8 @@ export type { Depth, Refusal } from './generated';
 /** A file in the run's native store. Threads race for the numbers, so no order may depend on them. */
 export type FileId = number;
 
-export type LinkedFile = Extract<Facts, { kind: 'shared-library' | 'executable' }> & { id: FileId };
-export type StaticFile = Extract<Facts, { kind: 'archive' | 'object' }> & { id: FileId };
+export type LinkedFile = Extract<Facts, { kind: 'shared-library' | 'executable' }>;
+export type StaticFile = Extract<Facts, { kind: 'archive' | 'object' }>;
 
 /** One object stands for a file, whatever paths lead to it. */
 export type Binary = LinkedFile | StaticFile;

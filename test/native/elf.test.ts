@@ -12,7 +12,8 @@ import { sandbox } from '../support/sandbox';
 function open(path) {
   const session = new Session({ jobs: 1 });
   onTestFinished(() => session.close());
-  return { session, file: new Files(session, new Root(null)).open(path) };
+  const files = new Files(session, new Root(null));
+  return { session, files, file: files.open(path) };
 }
 
 /** elfy goes by the section headers, and our reader by the program headers. */
@@ -68,7 +69,7 @@ describe.each(Object.entries(SAMPLES))('%s', (_, build) => {
   it('has the exports and versions that readelf lists, and finds each through its hash table', () => {
     const box = sandbox();
     const path = build(box);
-    const { session, file } = open(path);
+    const { session, files, file } = open(path);
     const spell = (hits) =>
       hits
         .map(({ definition }) => definition)
@@ -82,7 +83,7 @@ describe.each(Object.entries(SAMPLES))('%s', (_, build) => {
 
     const needs = box.sh(`readelf -WV '${path}'`).split('Version needs')[1] ?? '';
     const needed = [...needs.matchAll(/Name: (\S+)/g)].map(([, name]) => name);
-    expect(file.versionNeeds.flatMap((group) => group.versions)).toEqual(needed);
+    expect(files.versionsOf(file).needed.flatMap((group) => group.versions)).toEqual(needed);
   });
 });
 

@@ -40,6 +40,7 @@ calls! {
     parseFiles => files::parse_files,
     requireObjects => files::require_objects,
     describeFiles => files::describe_files,
+    listVersions => files::list_versions,
     measureStaticFiles => files::measure_static_files,
 
     bindLoads => bind::bind_loads,

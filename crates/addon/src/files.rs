@@ -6,7 +6,7 @@ use crate::{
 };
 use linkcheck_formats::{Result, text};
 use linkcheck_symbols::{
-    store::{Content, Depth, Facts, FileId, lock},
+    store::{Content, Depth, Facts, FileId, FileVersions, lock},
     walk::{Listing, WalkOptions, read_directory, walk},
 };
 use std::{path::PathBuf, sync::Arc};
@@ -41,6 +41,10 @@ pub fn require_objects(run: &Run, (ids, ()): (Vec<FileId>, ())) -> Result<Vec<Or
 
 pub fn describe_files(run: &Run, ids: Vec<FileId>) -> Result<Vec<OrRefusal<Facts>>> {
     for_each(run, &ids, |&id| run.store.get(id)?.facts())
+}
+
+pub fn list_versions(run: &Run, id: FileId) -> Result<FileVersions> {
+    run.store.get(id)?.linked()?.versions()
 }
 
 /// The bytes of the archives and objects among these files.

@@ -43,7 +43,8 @@ pub fn linked(file: Region<'_>) -> Result<()> {
         assert!(found <= dynamic.symbol_count(), "a lookup goes round in a circle");
         assert!(found == 0 || dynamic.may_export(&key) && table.has_candidate(&key), "a filter hides a definition");
     }
-    let versions = dynamic.defined_versions().chain(dynamic.version_needs().flat_map(|it| [it.library, it.name]));
+    let versions =
+        dynamic.defined_versions().chain(dynamic.needed_versions().flat_map(|(library, names)| names.chain([library])));
     let tags = dynamic.tag_strings(&image, &[DT_NEEDED, DT_SONAME, DT_RUNPATH])?;
     assert!(versions.chain(tags.into_iter().map(|(_, text)| text)).all(|text| !text.contains(&0)));
     private.map(drop)

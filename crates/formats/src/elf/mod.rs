@@ -10,7 +10,7 @@ mod image;
 mod memory;
 mod sections;
 
-pub use dynamic::{Dynamic, Entry, Export, HashTable, Key, Reference, Version, VersionNeed};
+pub use dynamic::{Dynamic, Entry, Export, HashTable, Key, Reference, Version};
 pub use header::{HEADER_SIZE, Header, MAGIC};
 pub use image::{Image, Segment};
 pub use sections::{Section, Sections, SymbolTable};

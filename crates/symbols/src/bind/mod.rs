@@ -3,6 +3,7 @@
 mod cache;
 mod rules;
 mod scope;
+mod versions;
 
 pub use cache::{BindCache, ListId};
 pub use rules::Libc;
@@ -12,6 +13,7 @@ use linkcheck_formats::{Result, elf::Reference, text};
 use scope::Scope;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use versions::{LackingVersions, lacking_versions};
 
 /// One artifact's load. Files are cited by their position in `scope`.
 #[derive(Deserialize, TS)]
@@ -19,12 +21,26 @@ pub struct Load {
     libc: Libc,
     scope: Vec<FileId>,
     artifact: usize,
-    /// The rest of the artifact's closure, whose references must be met too.
-    closure: Vec<usize>,
+    /// The artifact and all that it needs, whose references must be met. Null stands for the whole scope.
+    members: Option<Vec<usize>>,
     /// The libraries that the artifact lists.
     listed: Vec<usize>,
     /// Files that it may rely on without listing them, such as its host.
     granted: Vec<usize>,
+    /// The names that a file's soname does not settle, each with the file that is loaded under it.
+    aliases: Vec<(String, Option<usize>)>,
+}
+
+impl Load {
+    fn members(&self) -> impl Iterator<Item = usize> {
+        let all = if self.members.is_none() { self.scope.len() } else { 0 };
+        self.members.iter().flatten().copied().chain(0..all)
+    }
+
+    /// The members but for the artifact.
+    fn libraries(&self) -> impl Iterator<Item = usize> {
+        self.members().filter(|&position| position != self.artifact)
+    }
 }
 
 #[derive(Serialize, TS)]
@@ -51,6 +67,7 @@ pub struct Binding {
     indirect: Vec<BoundReference>,
     /// Listed libraries that nothing binds to.
     unused: Vec<usize>,
+    versions: Vec<LackingVersions>,
 }
 
 impl BoundReference {
@@ -68,11 +85,12 @@ pub fn bind(store: &Store, cache: &BindCache, load: &Load) -> Result<Binding> {
     let binaries = store.get_all(&load.scope)?;
     let scope = Scope::new(&binaries, load.libc)?;
     let (mut binding, own) = bind_artifact(&scope, cache, load);
-    let others = load.closure.iter().map(|&holder| (holder, cache.unmet(&scope, holder)));
+    let others = load.libraries().map(|holder| (holder, cache.unmet(&scope, holder)));
     for (holder, numbers) in [(load.artifact, own)].into_iter().chain(others).filter(|(_, it)| !it.is_empty()) {
         binding.unmet.extend(scope.get(holder).map(|(id, _)| UnmetOf { holder, list: cache.intern(id, numbers) }));
     }
     binding.unused.retain(|&library| !is_used_by_closure(&scope, load, library));
+    binding.versions = lacking_versions(&scope, load);
     Ok(binding)
 }
 
@@ -100,7 +118,7 @@ fn bind_artifact(scope: &Scope<'_>, cache: &BindCache, load: &Load) -> (Binding,
 }
 
 fn is_used_by_closure(scope: &Scope<'_>, load: &Load, library: usize) -> bool {
-    load.closure.iter().filter(|&&holder| holder != library).any(|&holder| {
+    load.libraries().filter(|&holder| holder != library).any(|holder| {
         scope.references(holder).any(|reference| {
             scope.first_among([library], holder, &reference).is_some()
                 && scope.binder(holder, &reference) == Some(library)
@@ -144,7 +162,7 @@ pub fn static_tls_uses(store: &Store, load: &Load) -> Result<Vec<(usize, usize)>
     let binaries = store.get_all(&load.scope)?;
     let scope = Scope::new(&binaries, load.libc)?;
     let mut uses = Vec::new();
-    for &user in [load.artifact].iter().chain(&load.closure) {
+    for user in load.members() {
         let Some((_, tables)) = scope.get(user) else { continue };
         let others = tables.initial_exec_references().filter_map(|reference| scope.binder(user, &reference));
         uses.extend(tables.has_initial_exec_tls().then_some(user).into_iter().chain(others).map(|owner| (user, owner)));

@@ -46,9 +46,11 @@ pub struct DuplicateSearch {
 pub struct SearchedFile {
     file: Option<FileId>,
     /// It stands in for a file that is stripped or does not exist yet.
+    #[ts(optional)]
     link: Option<LinkJob>,
     /// Whether a build tree builds it.
-    is_built: bool,
+    #[ts(optional)]
+    is_built: Option<bool>,
 }
 
 /// The files that load together.

@@ -60,7 +60,7 @@ impl Source {
     pub fn open(store: &Store, searched: &SearchedFile) -> Result<Self> {
         let binary = searched.file.map(|id| store.get(id)).transpose()?;
         let contents = searched.link.as_ref().map(|job| link::contents(store, job)).transpose()?;
-        let source = Self { binary, contents, is_built: searched.is_built, ..Self::default() };
+        let source = Self { binary, contents, is_built: searched.is_built == Some(true), ..Self::default() };
         Ok(Self { is_runtime: source.soname().is_some_and(names::is_runtime_library), ..source })
     }
 
@@ -78,8 +78,7 @@ impl Source {
     }
 
     pub fn soname(&self) -> Option<&[u8]> {
-        let (linked, dynamic) = self.linked()?;
-        dynamic.tag_strings(&linked.image, &[elf::DT_SONAME]).ok()?.pop().map(|(_, name)| name)
+        self.linked()?.1.soname()
     }
 
     pub fn is_runtime(&self) -> bool {

@@ -34,8 +34,8 @@ impl ObjectFile {
 pub enum Facts {
     SharedLibrary(LinkedFacts),
     Executable(LinkedFacts),
-    Archive { size: u64 },
-    Object { size: u64 },
+    Archive { id: FileId, size: u64 },
+    Object { id: FileId, size: u64 },
 }
 
 impl Binary {
@@ -71,11 +71,12 @@ impl Binary {
     }
 
     pub fn facts(&self) -> Result<Facts> {
+        let (id, size) = (self.id, self.source.size());
         Ok(match &self.content {
-            Content::Linked(linked) if linked.image.is_executable() => Facts::Executable(linked.facts()?),
-            Content::Linked(linked) => Facts::SharedLibrary(linked.facts()?),
-            Content::Archive(_) => Facts::Archive { size: self.source.size() },
-            Content::Object(_) => Facts::Object { size: self.source.size() },
+            Content::Linked(linked) if linked.image.is_executable() => Facts::Executable(linked.facts(id)?),
+            Content::Linked(linked) => Facts::SharedLibrary(linked.facts(id)?),
+            Content::Archive(_) => Facts::Archive { id, size },
+            Content::Object(_) => Facts::Object { id, size },
         })
     }
 }

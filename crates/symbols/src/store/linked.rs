@@ -1,6 +1,6 @@
 //! A shared library or executable in the store.
 
-use super::{Depth, Lazy, Source};
+use super::{Depth, FileId, Lazy, Source};
 use linkcheck_formats::{
     Region, Result,
     elf::{Dynamic, HashTable, Header, Image, Key, Reference, Sections, code::FullTable},
@@ -21,6 +21,7 @@ pub struct LinkedFile {
 #[derive(Serialize, Default, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct LinkedFacts {
+    id: FileId,
     interpreter: Option<String>,
     soname: Option<String>,
     needed: Vec<String>,
@@ -35,10 +36,6 @@ pub struct LinkedFacts {
     cut_short: bool,
     /// It certainly has no `.symtab`.
     stripped: bool,
-    /// The versions that it defines; null if it lacks even `DT_VERSYM`.
-    versions: Option<Vec<String>>,
-    /// Without the weak needs, about which the loader only warns.
-    version_needs: Vec<VersionNeeds>,
     tls: Option<Tls>,
     /// Empty for nearly every file.
     traits: Vec<LoadTrait>,
@@ -74,6 +71,12 @@ struct Filter {
     name: String,
     /// `DT_AUXILIARY` rather than `DT_FILTER`.
     optional: bool,
+}
+
+#[derive(Serialize, TS)]
+pub struct FileVersions {
+    defined: Vec<String>,
+    needed: Vec<VersionNeeds>,
 }
 
 /// The versions that one library must define for the file to load.
@@ -122,28 +125,38 @@ impl LinkedFile {
         })
     }
 
-    pub(super) fn facts(&self) -> Result<LinkedFacts> {
-        use elf::{DT_AUXILIARY, DT_FILTER, DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_SONAME};
+    pub fn versions(&self) -> Result<FileVersions> {
         let dynamic = self.dynamic()?;
-        let versions: Vec<String> = dynamic.defined_versions().map(text::from_bytes).collect();
+        let needed = dynamic.needed_versions().map(|(library, versions)| VersionNeeds {
+            library: text::from_bytes(library),
+            versions: versions.map(text::from_bytes).collect(),
+        });
+        Ok(FileVersions {
+            defined: dynamic.defined_versions().map(text::from_bytes).collect(),
+            needed: needed.collect(),
+        })
+    }
+
+    pub(super) fn facts(&self, id: FileId) -> Result<LinkedFacts> {
+        use elf::{DT_AUXILIARY, DT_FILTER, DT_NEEDED, DT_RPATH, DT_RUNPATH};
+        let dynamic = self.dynamic()?;
         let mut facts = LinkedFacts {
+            id,
+            soname: dynamic.soname().map(text::from_bytes),
             interpreter: self.image.interpreter.as_deref().map(text::from_bytes),
             no_default_directories: self.image.has_flag(elf::DF_1_NODEFLIB),
             marked_executable: self.image.is_marked_executable(),
             cut_short: self.image.is_cut_short,
             stripped: !self.image.may_have_symbol_table(),
-            versions: (dynamic.has_version_table() || !versions.is_empty()).then_some(versions),
-            version_needs: version_needs(dynamic),
             tls: self.image.tls().map(|(size, align)| Tls { size, align }),
             traits: self.traits(dynamic),
             ..LinkedFacts::default()
         };
-        let kinds = [DT_NEEDED, DT_SONAME, DT_RPATH, DT_RUNPATH, DT_FILTER, DT_AUXILIARY];
+        let kinds = [DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_FILTER, DT_AUXILIARY];
         for (tag, value) in dynamic.tag_strings(&self.image, &kinds)? {
             let value = text::from_bytes(value);
             match tag {
                 DT_NEEDED => facts.needed.push(value),
-                DT_SONAME => facts.soname = Some(value),
                 DT_RPATH => facts.rpath = Some(value),
                 DT_RUNPATH => facts.runpath = Some(value),
                 _ => facts.filters.push(Filter { name: value, optional: tag == DT_AUXILIARY }),
@@ -157,7 +170,7 @@ impl LinkedFile {
         let image = &self.image;
         let is_glibcs = |it: &Reference<'_>| it.version.is_some_and(|version| version.name.starts_with(b"GLIBC_"));
         let borrows_tls = dynamic.initial_exec_references().any(|it| !is_glibcs(&it));
-        let is_relr_marked = || dynamic.version_needs().any(|need| need.name == b"GLIBC_ABI_DT_RELR");
+        let is_relr_marked = || dynamic.needed_versions().flat_map(|it| it.1).any(|it| it == b"GLIBC_ABI_DT_RELR");
         let all = [
             (LoadTrait::InitialExec, dynamic.has_initial_exec_tls() || borrows_tls),
             (LoadTrait::ExecutableStack, image.wants_executable_stack()),
@@ -170,16 +183,4 @@ impl LinkedFile {
         ];
         all.into_iter().filter_map(|(it, applies)| applies.then_some(it)).collect()
     }
-}
-
-fn version_needs(dynamic: &Dynamic) -> Vec<VersionNeeds> {
-    let mut groups: Vec<VersionNeeds> = Vec::new();
-    for need in dynamic.version_needs().filter(|need| !need.weak) {
-        let (library, version) = (text::from_bytes(need.library), text::from_bytes(need.name));
-        match groups.last_mut().filter(|group| group.library == library) {
-            Some(group) => group.versions.push(version),
-            None => groups.push(VersionNeeds { library, versions: vec![version] }),
-        }
-    }
-    groups
 }

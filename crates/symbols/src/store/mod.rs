@@ -10,7 +10,7 @@ mod source;
 
 pub use archive::ArchiveFile;
 pub use binary::{Binary, Content, Facts, ObjectFile};
-pub use linked::LinkedFile;
+pub use linked::{FileVersions, LinkedFile};
 pub use source::Source;
 
 use linkcheck_formats::{Error, ErrorCode, Result};

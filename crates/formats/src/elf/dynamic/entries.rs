@@ -50,7 +50,7 @@ impl<'a> Entry<'a> {
     /// GNU's hash of the name without its low bit, which is how the hash table holds it.
     #[inline]
     pub fn hash(&self) -> u32 {
-        self.tables.hash.stored_hash(self.index).unwrap_or_else(|| elf::gnu_hash(self.name())) >> 1
+        self.tables.hash.stored_hash(self.index).unwrap_or_else(|| Key::new(self.name()).hash()) >> 1
     }
 
     pub fn version(&self) -> Option<Version<'a>> {

@@ -11,7 +11,7 @@ mod versions;
 
 pub use entries::Entry;
 pub use hash::{HashTable, Key};
-pub use versions::{Version, VersionNeed};
+pub use versions::Version;
 
 use super::Image;
 use crate::{Error, Region, Result, bytes};
@@ -25,6 +25,7 @@ type RawSymbol = elf::Sym64<LE>;
 #[derive(Default)]
 pub struct Dynamic {
     strings: Strings,
+    soname: Option<Span>,
     symbols: Vec<u8>,
     hash: HashTable,
     versions: Versions,
@@ -87,7 +88,9 @@ impl Dynamic {
         let symbols = read_table(table, 0, count * size_of::<RawSymbol>() as u64, SYMBOLS)?.into_owned();
         let versions = Versions::read(file, image, &strings, count)?;
         let relocated = relocations::by_symbol(&named, symbols.len() / size_of::<RawSymbol>());
-        let mut dynamic = Self { strings, symbols, hash, versions, references: Vec::new(), relocated, initial_exec };
+        let soname = image.tag(elf::DT_SONAME).map(|name| strings.span(name, &mut strings.budget())).transpose()?;
+        let references = Vec::new();
+        let mut dynamic = Self { strings, soname, symbols, hash, versions, references, relocated, initial_exec };
         dynamic.references = dynamic.find_references()?;
         Ok(dynamic)
     }
@@ -116,6 +119,10 @@ impl Dynamic {
         let mut budget = self.strings.budget();
         let tags = image.tags().iter().filter(|(tag, _)| kinds.contains(tag));
         tags.map(|&(tag, offset)| Ok((tag, self.strings.get(self.strings.span(offset, &mut budget)?)))).collect()
+    }
+
+    pub fn soname(&self) -> Option<&[u8]> {
+        self.soname.map(|name| self.strings.get(name))
     }
 
     /// The names of every symbol and version, each ended by a NUL.
@@ -213,11 +220,16 @@ impl Dynamic {
         self.versions.has_table()
     }
 
-    pub fn defined_versions(&self) -> impl Iterator<Item = &[u8]> {
+    pub fn defined_versions(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.versions.defined(&self.strings)
     }
 
-    pub fn version_needs(&self) -> impl Iterator<Item = VersionNeed<'_>> {
+    pub fn defines_version(&self, name: &[u8]) -> bool {
+        self.versions.defines(name, &self.strings)
+    }
+
+    /// Each library's name, with the versions that it must define for the file to load.
+    pub fn needed_versions(&self) -> impl Iterator<Item = (&[u8], impl Iterator<Item = &[u8]>)> {
         self.versions.needs(&self.strings)
     }
 }

@@ -22,25 +22,19 @@ pub struct Version<'a> {
     pub library: Option<&'a [u8]>,
 }
 
-pub struct VersionNeed<'a> {
-    pub library: &'a [u8],
-    pub name: &'a [u8],
-    /// The loader only warns if it is missing.
-    pub weak: bool,
-}
-
 #[derive(Clone, Copy)]
 struct Named {
     name: Span,
     library: Option<Span>,
-    weak: bool,
 }
 
 #[derive(Default)]
 pub struct Versions {
     table: Option<Vec<u8>>,
+    /// Sorted by name.
     defined: Vec<Span>,
-    needed: Vec<Named>,
+    /// By library. A weak need, about which the loader only warns, is left out.
+    needed: Vec<(Span, Vec<Span>)>,
     by_index: Vec<Option<Named>>,
 }
 
@@ -101,15 +95,14 @@ impl Versions {
         let mut budget = strings.budget();
         for (offset, need) in list.chain(0, |need: &elf::Verneed<LE>| need.vn_next.get(LE))? {
             let first = offset + u64::from(need.vn_aux.get(LE));
+            let library = strings.span(need.vn_file.get(LE).into(), &mut budget)?;
+            let mut names = Vec::new();
             for (_, version) in list.chain(first, |version: &elf::Vernaux<LE>| version.vna_next.get(LE))? {
-                let named = Named {
-                    name: strings.span(version.vna_name.get(LE).into(), &mut budget)?,
-                    library: Some(strings.span(need.vn_file.get(LE).into(), &mut budget)?),
-                    weak: version.vna_flags.get(LE) & elf::VER_FLG_WEAK != 0,
-                };
-                self.needed.push(named);
-                self.assign(version.vna_other.get(LE), named);
+                let name = strings.span(version.vna_name.get(LE).into(), &mut budget)?;
+                names.extend((version.vna_flags.get(LE) & elf::VER_FLG_WEAK == 0).then_some(name));
+                self.assign(version.vna_other.get(LE), Named { name, library: Some(library) });
             }
+            self.needed.extend((!names.is_empty()).then_some((library, names)));
         }
         Ok(())
     }
@@ -122,9 +115,10 @@ impl Versions {
             self.defined.push(name);
             // The base version is the file's own name, and its symbols count as unversioned.
             if definition.vd_flags.get(LE) & elf::VER_FLG_BASE == 0 {
-                self.assign(definition.vd_ndx.get(LE), Named { name, library: None, weak: false });
+                self.assign(definition.vd_ndx.get(LE), Named { name, library: None });
             }
         }
+        self.defined.sort_unstable_by_key(|&name| strings.get(name));
         Ok(())
     }
 
@@ -152,15 +146,18 @@ impl Versions {
         Some(Version { name: strings.get(named.name), library: named.library.map(|span| strings.get(span)) })
     }
 
-    pub fn defined<'a>(&'a self, strings: &'a Strings) -> impl Iterator<Item = &'a [u8]> {
+    pub fn defined<'a>(&'a self, strings: &'a Strings) -> impl ExactSizeIterator<Item = &'a [u8]> {
         self.defined.iter().map(|&name| strings.get(name))
     }
 
-    pub fn needs<'a>(&'a self, strings: &'a Strings) -> impl Iterator<Item = VersionNeed<'a>> {
-        self.needed.iter().map(|need| VersionNeed {
-            library: strings.get(need.library.unwrap_or_default()),
-            name: strings.get(need.name),
-            weak: need.weak,
-        })
+    pub fn defines(&self, wanted: &[u8], strings: &Strings) -> bool {
+        self.defined.binary_search_by_key(&wanted, |&name| strings.get(name)).is_ok()
+    }
+
+    pub fn needs<'a>(
+        &'a self,
+        strings: &'a Strings,
+    ) -> impl Iterator<Item = (&'a [u8], impl Iterator<Item = &'a [u8]>)> {
+        self.needed.iter().map(|(library, names)| (strings.get(*library), names.iter().map(|&name| strings.get(name))))
     }
 }
