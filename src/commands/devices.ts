@@ -5,9 +5,9 @@ import type { Diagnosis } from '../diagnose';
 import type { DeviceSubject } from '../diagnose/device';
 import type { Inputs } from '../inputs';
 import type { InputError } from '../model/errors';
-import type { Artifact } from '../model/report';
+import type { Artifact, ClosureEntry } from '../model/report';
 import type { Results } from '../model/results';
-import { isLinked, isRefusal, type Binary, type Located } from '../native/types';
+import { isLinked, isRefusal, type Binary, type FileId, type Located, type Refusal } from '../native/types';
 import type { Run } from '../run';
 import { toArtifact } from './artifacts';
 import { withParts } from './merge';
@@ -23,24 +23,28 @@ export async function withDeviceCode(
   unlinked: Map<string, UnlinkedCode[]>,
   plan = planSurvey(run, named, swept),
 ): Promise<Results> {
-  const loaded = loadedFiles(run, host.artifacts);
-  loaded.forEach((file) => plan.has(file) || plan.set(file, 'members'));
+  loadedFiles(run, host.artifacts).forEach((file) => plan.has(file) || plan.set(file, 'members'));
   const surveys = await survey(run, plan);
   if (surveys.size === 0 && unlinked.size === 0) return host;
 
-  const files = new Map([...loaded, ...[...named, ...swept].map(({ path, file }) => [path, file] as const)]);
-  const artifacts = [...host.artifacts, ...surveyedStatics(run, swept, surveys, host.artifacts)].map((artifact) => ({
-    ...artifact,
-    devices: surveys.get(files.get(artifact.path) as Binary)?.devices ?? [],
-  }));
-  const anyAwaits = [...surveys].some(([file, { awaiting }]) => isLinked(file) && awaiting.length > 0);
-  const withoutLink = artifacts.flatMap(({ path, closure }) => {
-    if (!anyAwaits && !unlinked.has(path)) return [];
-    const paths = [path, ...closure.flatMap((it) => it.path ?? [])];
-    const silent = paths.flatMap((it) => silentCodeOf(it, files.get(it), surveys));
-    return missingDeviceLink(run, path, [...(unlinked.get(path) ?? []), ...silent]);
+  const surveyed = new Map<FileId | Refusal, Binary>([...surveys.keys()].map((file) => [file.id, file]));
+  const fileAt = (path: string): Binary | undefined => surveyed.get(run.files.handle(path));
+  const artifacts = host.artifacts.concat(surveyedStatics(run, swept, surveys, host.artifacts)).map((artifact) => {
+    const file = fileAt(artifact.path);
+    return file ? { ...artifact, devices: surveys.get(file)?.devices ?? [] } : artifact;
   });
-  const { faults, errors } = checkDeviceCode([...named, ...swept], surveys);
+  const anyAwaits = [...surveys].some(([file, { awaiting }]) => isLinked(file) && awaiting.length > 0);
+  const withoutLink = (anyAwaits ? artifacts : artifacts.filter(({ path }) => unlinked.has(path))).flatMap(
+    ({ path, closure }) => {
+      const paths = [path, ...closure.flatMap((it) => it.path ?? [])];
+      const silent = paths.flatMap((it) => silentCodeOf(it, fileAt(it), surveys));
+      return missingDeviceLink(run, path, [...(unlinked.get(path) ?? []), ...silent]);
+    },
+  );
+  const { faults, errors } = checkDeviceCode(
+    named.concat(swept).filter(({ file }) => surveys.has(file)),
+    surveys,
+  );
   const results = withParts(
     { ...host, artifacts },
     { faults, errors: newErrors(host, errors) },
@@ -82,14 +86,11 @@ function surveyedStatics(run: Run, swept: Located[], surveys: Surveys, artifacts
   });
 }
 
-function loadedFiles(run: Run, artifacts: Artifact[]): Map<string, Binary> {
-  const files = new Map<string, Binary>();
-  for (const { closure } of artifacts)
-    closure.forEach(({ path }) => {
-      const file = path === null || files.has(path) ? null : run.files.open(path);
-      if (path !== null && file !== null && !isRefusal(file)) files.set(path, file);
-    });
-  return files;
+function loadedFiles(run: Run, artifacts: Artifact[]): Binary[] {
+  const paths = new Set<string>();
+  const add = ({ path }: ClosureEntry): unknown => path !== null && paths.add(path);
+  artifacts.forEach(({ closure }) => closure.forEach(add));
+  return [...paths].map((path) => run.files.open(path)).filter((file): file is Binary => !isRefusal(file));
 }
 
 function silentCodeOf(path: string, file: Binary | undefined, surveys: Surveys): UnlinkedCode[] {

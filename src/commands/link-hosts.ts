@@ -53,6 +53,6 @@ function recognisedLenders(
 ): (name: string) => string | undefined {
   const own = setup.inputs.list.filter(({ file, mode }) => mode === 'whole' && !isLinked(file)).map(({ file }) => file);
   const defined = new Query(run.session, 'prefixes', ENTRY_POINTS).searchNow(own).map((hit) => hit.definition.name);
-  const profiles = [...ANY_PROGRAM, ...profilesOf(run, artifact, defined, (name) => names.includes(name))];
-  return (name) => profiles.find((profile) => profile.names?.test(name))?.host;
+  const profiles = [...ANY_PROGRAM, ...profilesOf(run, artifact, defined, () => names)];
+  return (name) => profiles.find((profile) => profile.names?.(name))?.host;
 }

@@ -17,12 +17,12 @@ import { findMissingVersions } from './version-faults';
 export function judge(run: Run, bound: RealLoad, ledger: Ledger): void {
   const { closure, load, binding, borrowed } = bound;
   const missing = closure.missing.length > 0 ? withoutLentLibraries(run, bound, ledger) : closure.missing;
-  findMissingLibraries(closure, missing, ledger);
+  if (missing.length > 0) findMissingLibraries(closure, missing, ledger);
   if (binding.versions.length > 0) findMissingVersions(run, bound, ledger);
   findSonameFaults(closure, ledger);
   findObstacles(run, bound, bound.isLinkedAtStart ?? false, ledger);
   ledger.add(tooNewVersions(run, closure, load));
-  noteStubs(bound, ledger);
+  if (closure.context.stubs) noteStubs(bound, ledger);
   if (borrowed && closure.host) {
     const { path } = closure.host;
     const advice = `${path} exports these symbols, so it is taken for what loads the file. If another does, name that with --host.`;

@@ -5,7 +5,7 @@
 const NODE_20 = '11.3.';
 const FLAGS = [
   { byDefault: '--interrupt-budget=67584', tuned: '--interrupt-budget=1000000' },
-  { byDefault: '--semi-space-growth-factor=2', tuned: '--semi-space-growth-factor=16' },
+  { byDefault: '--semi-space-growth-factor=2', tuned: '--semi-space-growth-factor=8' },
   { byDefault: '--incremental-marking-hard-trigger=0', tuned: '--incremental-marking-hard-trigger=100' },
   { byDefault: '--minor-gc-task', tuned: '--no-minor-gc-task' },
   { byDefault: '--regexp-tier-up-ticks=1', tuned: '--regexp-tier-up-ticks=100' },

@@ -10,7 +10,7 @@ export function underKnownHosts(loads: Loads): LoadRequest[] {
   const { run } = loads;
   const byList = new Map<number, HostProfile[]>();
   const lendersOf = (list: number): HostProfile[] =>
-    memo(byList, list, () => OWNERS.filter(({ names }) => unmetList(run, list).some(({ name }) => names?.test(name))));
+    memo(byList, list, () => OWNERS.filter(({ names }) => unmetList(run, list).some(({ name }) => names?.(name))));
   /** A library that nothing links is opened by someone, such as Python's ctypes. */
   const likelyOpeners = (load: Bound): HostProfile[] => {
     const owners = [

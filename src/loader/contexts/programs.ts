@@ -34,10 +34,8 @@ export function namesakePrograms(run: Run, path: string): Promise<Program[]> {
       .filter((directory) => !isMultiarch(directory)),
     ...['lib', 'libexec'].flatMap((name) => words.map((word) => `${prefix}/${name}/${word}`)),
   ];
-  return open(run, [
-    ...filesIn(run, programDirectories(prefix), (name) => words.some((word) => name.startsWith(word))),
-    ...filesIn(run, own, mayBeProgram),
-  ]);
+  const namesakes = words.flatMap((word) => filesIn(run, programDirectories(prefix), (name) => name.startsWith(word)));
+  return open(run, [...unique(namesakes), ...filesIn(run, own, mayBeProgram)]);
 }
 
 export function installedPrograms(run: Run, path: string): Promise<Program[]> {

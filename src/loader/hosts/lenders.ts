@@ -39,8 +39,8 @@ const knownProfiles = perRun(() => new Map<string, HostProfile[]>());
 /** The hosts that a file is a plugin of, by what it exports, and by what it lacks in the first load that is given. */
 export function pluginProfiles(run: Run, { path, file }: Located<LinkedFile>, bound?: Bound): HostProfile[] {
   if (file.kind === 'executable') return [];
-  const lacks = (name: string): boolean => bound !== undefined && ownUnmet(run, bound).some((it) => it.name === name);
-  return memo(knownProfiles(run), path, () => profilesOf(run, path, entryPointsOf(run, file), lacks));
+  const lacking = (): string[] => (bound ? ownUnmet(run, bound).map(({ name }) => name) : []);
+  return memo(knownProfiles(run), path, () => profilesOf(run, path, entryPointsOf(run, file), lacking));
 }
 
 /** The hosts whose names and libraries are excused. One that is at hand has to have them. */
@@ -65,7 +65,7 @@ export function lendersOf(run: Run, bound: Bound): ExpectedLenders {
       const isInLibc = exportedBy(run, borrowsLibc ? unlistedLibc(closure, libcName) : [], references);
       return (reference) => {
         if (lacksDriver && DRIVER.names.test(reference.name)) return DRIVER.owner;
-        const profile = profiles.find(({ names }) => names?.test(reference.name));
+        const profile = profiles.find(({ names }) => names?.(reference.name));
         return profile?.host ?? (isInLibc(reference) ? 'the C library of the program' : null);
       };
     },

@@ -1,11 +1,11 @@
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { perRun, type Run } from '../../run';
-import { memo } from '../../support/collections';
-import { isFile } from '../../support/paths';
+import { memo, once } from '../../support/collections';
+import { directoryOf, isFile } from '../../support/paths';
 import type { Host } from '../context';
 import { besideLibrary, findGcc, findJvm, findPython, findR } from './installations';
 import { POSTGRESQL_NAMES } from './postgresql-names';
-import { PYTHON_NAMES } from './python-names';
+import { isPythonName } from './python-names';
 
 /** A program that lends symbols to the libraries that it loads. To recognise another, add an entry. */
 export interface HostProfile {
@@ -20,7 +20,7 @@ export interface HostProfile {
   /** A file beside the plugin that marks it too. */
   index?: string;
   /** The mangled names that are left to the host where it is not at hand. */
-  names: RegExp | null;
+  names: ((name: string) => boolean) | null;
   /** The libraries that it has loaded before any plugin. */
   libraries?: RegExp;
   /** The host of the installation that a file lies in. */
@@ -30,8 +30,9 @@ export interface HostProfile {
 }
 
 /** Matches the names that begin with any of these words, which are regular expressions parted by white space. */
-function beginning(words: string): RegExp {
-  return new RegExp(`^(?:${words.trim().replace(/\s+/g, '|')})`);
+function beginning(words: string): (name: string) => boolean {
+  const pattern = once(() => new RegExp(`^(?:${words.trim().replace(/\s+/g, '|')})`));
+  return (name) => pattern().test(name);
 }
 
 export const HOST_PROFILES: HostProfile[] = [
@@ -44,7 +45,7 @@ export const HOST_PROFILES: HostProfile[] = [
   {
     host: 'the Python interpreter',
     entryPoints: ['PyInit_', 'PyInitU_', 'PyModExport'],
-    names: beginning(PYTHON_NAMES),
+    names: isPythonName,
     find: findPython,
     ownsInstallation: true,
   },
@@ -126,15 +127,18 @@ const knownFiles = perRun(() => new Map<string, boolean>());
 const hasFile = (run: Run, path: string): boolean => memo(knownFiles(run), path, () => isFile(path));
 
 /** The hosts of a plugin that has these `ENTRY_POINTS` among its exports; without one, by the names that it lacks. */
-export function profilesOf(run: Run, path: string, exports: string[], lacks: (name: string) => boolean): HostProfile[] {
-  const stem = (): string => basename(path).replace(/\..*/, '');
-  const byEntryPoint = HOST_PROFILES.filter(({ entryPoints, isNamedForFile }) =>
-    exports.some((name) => entryPoints?.some((it) => (isNamedForFile ? name === it + stem() : name.startsWith(it)))),
-  );
+export function profilesOf(run: Run, path: string, exports: string[], lacking: () => string[]): HostProfile[] {
+  const isEntered = ({ entryPoints, isNamedForFile }: HostProfile): boolean | undefined =>
+    isNamedForFile
+      ? entryPoints?.some((it) => exports.includes(it + basename(path).replace(/\..*/, '')))
+      : entryPoints?.some((it) => exports.some((name) => name.startsWith(it)));
+  const byEntryPoint = exports.length > 0 ? HOST_PROFILES.filter(isEntered) : [];
   if (byEntryPoint.length > 0) return byEntryPoint;
+  const names = lacking();
   return HOST_PROFILES.filter(
     ({ registrars, index }) =>
-      registrars?.some(lacks) || (index !== undefined && hasFile(run, `${dirname(path)}/${index}`)),
+      registrars?.some((it) => names.includes(it)) ||
+      (index !== undefined && hasFile(run, `${directoryOf(path)}/${index}`)),
   );
 }
 

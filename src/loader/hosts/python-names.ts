@@ -1,3 +1,5 @@
+import { once } from '../../support/collections';
+
 /** What follows `Py` in the names that CPython 3.8 to 3.15 exports, up to the underscore. `PyArray_` is NumPy's. */
 const FAMILIES = `ABIInfo AIter Arena Arg AST AsyncGen BaseObject Bool Buffer ByteArray(?:Iter)? Bytes(?:Iter|Writer)?
   CFunction CMethod CallIter Callable Capsule Cell ClassMethod(?:Descr)? Code Codec Compile Complex Config
@@ -11,5 +13,9 @@ const FAMILIES = `ABIInfo AIter Arena Arg AST AsyncGen BaseObject Bool Buffer By
   Unicode(?:(?:Decode|Encode|Translate)Error|Iter|Writer|UCS[24])? Unstable Vectorcall Weakref WideStringList
   Wrapper(?:Descr)? Zip`;
 
-/** The interpreter's own API, its private one, and PyPy's spelling of both. */
-export const PYTHON_NAMES = `Py_ _Py PyPy ${FAMILIES.replace(/\S+/g, 'Py$&_')}`;
+const families = once(() => new RegExp(`^Py(?:${FAMILIES.replace(/\s+/g, '|')})_`));
+
+/** The interpreter's own API, its private one, and PyPy's spelling of both. The long pattern is slow to compile. */
+export function isPythonName(name: string): boolean {
+  return name.startsWith('_Py') || (name.startsWith('Py') && (/^Py(?:_|Py)/.test(name) || families().test(name)));
+}
