@@ -13,7 +13,9 @@ if (!existsSync(`${dist}/cli/main.js`)) {
 
 // Distributions build one release in different ways. The program's size and its configuration tell those apart.
 const size = statSync(process.execPath, { throwIfNoEntry: false })?.size;
-const maker = Buffer.from(`${JSON.stringify([size, process.versions, process.config.variables])}\n`);
+const identity = JSON.stringify([size, process.versions, process.config.variables]);
+// V8 copies bytecode that does not begin at a whole word.
+const maker = Buffer.alloc((Buffer.byteLength(identity) | 7) + 1, `${identity}        `);
 
 const scripts = new Map();
 const modules = {};
