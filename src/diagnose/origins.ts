@@ -18,6 +18,7 @@ const OF_USES: ReadonlySet<Rule> = new Set<Rule>([
 
 /** A stripped file yields at best an exported function, for a scan of all its code. A system's worth is not worth it. */
 const MAX_STRIPPED_FILES = 20;
+const SCAN_WEIGHT = 10;
 
 export async function withOrigins<T extends Fault>(run: Run, faults: T[]): Promise<T[]> {
   const origins = await locate(run, faults);
@@ -63,7 +64,7 @@ async function locate(run: Run, faults: Fault[]): Promise<Map<Fault, ReferenceOr
     references: own.map(({ name, reference }) => ({ name, member: reference.member, function: reference.function })),
   }));
   const options = { root: root.sysroot ?? '/', scansStripped: files.length <= MAX_STRIPPED_FILES };
-  const answers = await run.session.callForEach('locateReferences', requests, options);
+  const answers = await run.session.callForEach('locateReferences', requests, options, { weight: SCAN_WEIGHT });
   answers.forEach((answer, position) => {
     if (!Array.isArray(answer)) return;
     files[position]?.own.forEach(({ fault, index }, at) => {

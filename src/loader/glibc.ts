@@ -145,8 +145,9 @@ export class Glibc implements LoaderRules {
   /** The one entry that the loader takes: the best that this processor allows. */
   private cached(name: string): string | null {
     const paths = (loaderCache(this.run).get(name) ?? []).map((entry) => entry[1]);
+    if (!paths.some((path) => path.includes('/glibc-hwcaps/'))) return paths[0] ?? null;
     const levels = paths.map((path) => CACHED_LEVEL.exec(path)?.[1]);
-    const best = levels.some(Boolean) ? this.build().subdirectories.find((it) => levels.includes(it)) : undefined;
+    const best = this.build().subdirectories.find((it) => levels.includes(it));
     return paths[levels.indexOf(best)] ?? null;
   }
 }

@@ -14,6 +14,8 @@ export interface Batch<Name extends BatchName = BatchName> {
 export interface BatchOptions<Name extends BatchName> {
   /** How many bytes of archive members, bitcode, device code and the like the batch parses. By default it is light. */
   heavyBytes?: number;
+  /** How many light items, such as the opening of a file, each of these takes as long as. */
+  weight?: number;
   /** The count to add to, where these items are only a part of the progress that is shown. Null shows none. */
   progress?: Progress | null;
   /** Is given every answer once, mostly while this thread would otherwise wait for the next. */
@@ -63,8 +65,8 @@ export class Lanes {
   /** The answers come in the order of the items, however the work was shared. */
   async map<Name extends BatchName>(whole: Batch<Name>, options: BatchOptions<Name> = {}): Promise<Answer<Name>> {
     const [items, argument] = whole.request;
-    const { heavyBytes = 0, progress = { done: 0, total: items.length }, onAnswers } = options;
-    const lane = this.laneFor(items.length, heavyBytes);
+    const { heavyBytes = 0, weight = 1, progress = { done: 0, total: items.length }, onAnswers } = options;
+    const lane = this.laneFor(weight * items.length, heavyBytes);
     const size = lane.pieceSize(items.length);
     const advance = (count: number): void => {
       if (progress === null) return;
