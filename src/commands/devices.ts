@@ -34,17 +34,14 @@ export async function withDeviceCode(
     return file ? { ...artifact, devices: surveys.get(file)?.devices ?? [] } : artifact;
   });
   const anyAwaits = [...surveys].some(([file, { awaiting }]) => isLinked(file) && awaiting.length > 0);
-  const withoutLink = (anyAwaits ? artifacts : artifacts.filter(({ path }) => unlinked.has(path))).flatMap(
-    ({ path, closure }) => {
-      const paths = [path, ...closure.flatMap((it) => it.path ?? [])];
-      const silent = paths.flatMap((it) => silentCodeOf(it, fileAt(it), surveys));
-      return missingDeviceLink(run, path, [...(unlinked.get(path) ?? []), ...silent]);
-    },
-  );
-  const { faults, errors } = checkDeviceCode(
-    named.concat(swept).filter(({ file }) => surveys.has(file)),
-    surveys,
-  );
+  const suspects = anyAwaits ? artifacts : artifacts.filter(({ path }) => unlinked.has(path));
+  const withoutLink = suspects.flatMap(({ path, closure }) => {
+    const paths = [path, ...closure.flatMap((it) => it.path ?? [])];
+    const silent = paths.flatMap((it) => silentCodeOf(it, fileAt(it), surveys));
+    return missingDeviceLink(run, path, [...(unlinked.get(path) ?? []), ...silent]);
+  });
+  const forDevices = named.concat(swept).filter(({ file }) => surveys.has(file));
+  const { faults, errors } = checkDeviceCode(forDevices, surveys);
   const results = withParts(
     { ...host, artifacts },
     { faults, errors: newErrors(host, errors) },

@@ -18,6 +18,7 @@ const OF_USES: ReadonlySet<Rule> = new Set<Rule>([
 
 /** A stripped file yields at best an exported function, for a scan of all its code. A system's worth is not worth it. */
 const MAX_STRIPPED_FILES = 20;
+/** Seeking in one file's code takes as long as opening so many files. */
 const SCAN_WEIGHT = 10;
 
 export async function withOrigins<T extends Fault>(run: Run, faults: T[]): Promise<T[]> {

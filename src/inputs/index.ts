@@ -55,7 +55,7 @@ function usesOrigin({ rpath, runpath, needed }: LinkedFile): boolean {
 }
 
 function hasOrigin(path: string | null): boolean {
-  return path !== null && /\$\{?ORIGIN/.test(path);
+  return path !== null && path.includes('$') && /\$\{?ORIGIN/.test(path);
 }
 
 class Gatherer {

@@ -2,7 +2,6 @@
 import type { PassedOver, PassedOverReason } from '../model/report';
 import type { Refusal } from '../native/types';
 import type { Run } from '../run';
-import { memo } from '../support/collections';
 import { isWithin } from '../support/paths';
 import { isScript } from './scripts';
 
@@ -18,7 +17,10 @@ export class PassedOverCounts {
   private readonly counts = new Map<string, PassedOver>();
 
   add(reason: PassedOverReason, count = 1, machine: string | null = null): void {
-    if (count > 0) memo(this.counts, `${reason} ${machine}`, () => ({ reason, machine, count: 0 })).count += count;
+    const key = machine === null ? reason : `${reason} ${machine}`;
+    const known = this.counts.get(key);
+    if (known) known.count += count;
+    else if (count > 0) this.counts.set(key, { reason, machine, count });
   }
 
   /** The commonest first. */

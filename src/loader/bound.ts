@@ -25,7 +25,7 @@ export interface LoadRequest {
 }
 
 /** So many closures are bound in the background while the next are being found. It also bounds a sweep's memory. */
-const STRIDE = 128;
+const STRIDE = 256;
 
 /** Loads each file and binds its references, and hands on the outcomes in order. */
 export async function bindEach(

@@ -2,7 +2,7 @@ import { LinkcheckError } from '../model/errors';
 import type { ClosureEntry, TreeEntry } from '../model/report';
 import type { LinkedFile, Located } from '../native/types';
 import type { Run } from '../run';
-import { concatenated, unique } from '../support/collections';
+import { append, concatenated, unique } from '../support/collections';
 import { directoryOf } from '../support/paths';
 import { givenContext, openGiven, type LoadContext } from './context';
 import { Process } from './process';
@@ -75,9 +75,9 @@ function missingNeeds(run: Run, process: Process, files: Library[]): MissingNeed
     const outcome = openInterpreter(run, name);
     if (!isFound(outcome)) missing.push({ name, requester: main, isFilter: false, outcome });
   }
-  return process.missing
-    ? [...missing, ...files.flatMap((file) => [...(process.missing?.get(file)?.values() ?? [])])]
-    : missing;
+  const byRequester = process.missing;
+  if (byRequester) files.forEach((file) => append(missing, byRequester.get(file)?.values() ?? []));
+  return missing;
 }
 
 /** Every request of the closure's files, in order, after that for an interpreter which is missing. */

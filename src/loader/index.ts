@@ -88,7 +88,8 @@ function scopeOf({ located, load, closure: { scope, host, context } }: Bound): L
   return {
     artifact: located,
     libc: load.libc,
-    files: scope,
+    // Copies, so that the search paths of this process can be freed.
+    files: scope.map(({ path, file }) => ({ path, file })),
     host: context.opened.length === 0 ? (host?.path ?? null) : null,
     isHostInstalled: context.standing === 'installed',
   };

@@ -136,6 +136,35 @@ describe('versions', () => {
   });
 
   it.each([
+    ['has another soname', 'other', null],
+    ['has no soname', null, null],
+    ['has no soname, beside a later file that has it', null, 'libapi.so'],
+    ['shares its soname with a later file', 'libapi.so', 'libapi.so'],
+  ])('holds a need against the file that is loaded under its name, where that %s', async (_, soname, twinSoname) => {
+    const box = sandbox();
+    const build = (output, name, version) => {
+      const script = box.write('map', `${version} { api; };`);
+      box.sh(
+        `gcc -shared -fPIC api.c -o ${output} -Wl,--version-script=${script} ${name ? `-Wl,-soname,${name}` : ''}`,
+      );
+    };
+    box.write('api.c', code('api'));
+    build('libapi.so', 'libapi.so', 'V2');
+    build('libtwin.so', 'libtwin.so', 'V9');
+    box.library('libtop.so', code('top', ['api']), "-Wl,--no-as-needed -lapi -ltwin -Wl,-rpath,'$ORIGIN'");
+    for (const [own, twin] of [
+      ['V1', 'V2'],
+      ['V2', 'V1'],
+    ]) {
+      build('libapi.so', soname, own);
+      build('libtwin.so', twinSoname ?? 'libtwin.so', twin);
+      expect(/V2' not found/.test(box.dlopen('libtop.so'))).toBe(own === 'V1');
+      const lacking = findings(await check(box, 'libtop.so'), 'missing-version').map(({ message }) => message);
+      expect(lacking).toEqual(own === 'V1' ? [`${box.path('libapi.so')} lacks version V2`] : []);
+    }
+  });
+
+  it.each([
     ['GLIBC_2.30', []],
     ['GLIBC_2.4', ['version-too-new gettid']],
     ['GLIBCXX_3.4', []],
