@@ -38,9 +38,14 @@ export function libraryStem(path: string): string {
   return basename(path).replace(LIBRARY_NAME, '').replace(/^lib/, '');
 }
 
+/** Whether `-l` and its stem may stand for the file. That holds for no program, and for no plugin such as `cairo.so`. */
+export function hasLibraryName(path: string): boolean {
+  return basename(path).startsWith('lib') && LIBRARY_NAME.test(path);
+}
+
 /** Whether an entry of `librariesIn` stands for the library at `path`. */
 export function namesLibrary(entry: string, path: string): boolean {
   if (entry.startsWith('-l:')) return entry.slice(3) === basename(path);
-  if (entry.startsWith('-l')) return entry.slice(2) === libraryStem(path);
+  if (entry.startsWith('-l')) return entry.slice(2) === libraryStem(path) && hasLibraryName(path);
   return entry === path || (libraryStem(entry) === libraryStem(path) && realPath(entry) === realPath(path));
 }

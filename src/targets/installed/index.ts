@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { memo, once } from '../../support/collections';
 import { directoryOf, readTextOrNull, realPath } from '../../support/paths';
 import type { Attempt } from '../build-system';
-import { libraryStem } from '../link-line';
+import { hasLibraryName, libraryStem } from '../link-line';
 import type { CMakeImport, Target } from '../types';
 import { PackageReading, locationsOf } from './cmake-package';
 import { componentFiles } from './components';
@@ -65,7 +65,7 @@ class Prefix {
     if (unusual) return this.exported(unusual);
     const handWritten = this.handWritten().size > 0 && this.handWritten().get(realPath(path));
     if (handWritten) return handWritten;
-    const module = this.modules().get(libraryStem(path));
+    const module = hasLibraryName(path) ? this.modules().get(libraryStem(path)) : undefined;
     return module === undefined ? null : { name: module, tree: null, configuration: null, pkgConfig: true };
   }
 

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { openTargets } from '../../../src/targets';
 import { Sandbox, sandbox } from '../../support/sandbox';
 import { cmakeTree, install, loadAfter, open, systemLibrary } from '../support';
 import { outcomeOf } from '../../fix/support';
@@ -159,6 +160,13 @@ endif()`,
     expect(edit.text).toMatch(text);
     expect(loadAfter(box, edit, user)).toBe('');
   }
+
+  it("gives a pkg-config module's name to its library, and to no program or plugin of that stem", () => {
+    vendor.sh('cd prefix; mkdir -p bin lib/plugins; cp /bin/true bin/pack; cp /bin/true lib/plugins/pack.so');
+    const targets = openTargets({ buildDir: null, warn: () => {} });
+    const nameOf = (file) => targets.targetOf(vendor.path(`prefix/${file}`))?.name ?? null;
+    expect(['lib/libpack.a', 'bin/pack', 'lib/plugins/pack.so'].map(nameOf)).toEqual(['packer', null, null]);
+  });
 
   it('names an imported target alone where its package is found', () => {
     const box = cmakeTree(`find_package(Acme REQUIRED)\n${FRONT}`, withPrefix);
