@@ -1,4 +1,4 @@
-import type { FileId, Located } from '../native/types';
+import { isLinked, type FileId, type Located } from '../native/types';
 import type { Run } from '../run';
 import { groupBy, memo, once, uniqueBy } from '../support/collections';
 import { isBuildTarget } from '../targets/build-system';
@@ -261,17 +261,27 @@ export class Ranking {
 
   private sorted<T extends Ranked>(offers: T[]): T[] {
     if (offers.length < 2) return offers;
-    const keyed = offers.map((offer) => ({ offer, key: [...offer.merits, ...this.tieBreakers(offer)] }));
+    const twins = this.staticTwinsOf(offers);
+    const keyed = offers.map((offer) => ({ offer, key: [...offer.merits, ...this.tieBreakers(offer, twins)] }));
     return keyed.sort((a, b) => compareNumbers(a.key, b.key)).map(({ offer }) => offer);
   }
 
-  private tieBreakers({ candidate, file, definition, target }: Ranked): number[] {
+  /** The archives that `-l` passes over for the shared library beside them, in a link that is known to be dynamic. */
+  private staticTwinsOf(offers: Ranked[]): Set<string> {
+    const { file, intoSharedLibrary } = this.referrer;
+    const isDynamic = intoSharedLibrary || (file !== null && isLinked(file));
+    const shared = isDynamic ? offers.filter((offer) => isLinked(offer.file)) : [];
+    return new Set(shared.map(({ candidate }) => candidate.path.replace(/(?:-[\d.]+)?\.so[\d.]*$/, '.a')));
+  }
+
+  private tieBreakers({ candidate, file, definition, target }: Ranked, staticTwins: Set<string>): number[] {
     const { isSystem, path, position } = candidate;
     return [
       Number(definition.needsFixedAddress),
       -(this.coverage.get(file.id) ?? 0),
       -this.userCount({ target }),
       Number(isSystem && catalogOf(this.run).linkName(path) === null),
+      Number(file.kind === 'archive' && staticTwins.has(path)),
       position,
     ];
   }

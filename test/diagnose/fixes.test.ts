@@ -78,6 +78,21 @@ it('prefers two archives to one library that repeats the artifact', async () => 
   ]);
 });
 
+it.each(['libdf.so', 'libdf.so.0.0.0', 'libdf-4.2.so'])('prefers %s to the archive beside it', async (shared) => {
+  const box = sandbox();
+  box.archive('deps/libdf.a', { 'df.c': code('df') });
+  box.library(`deps/${shared}`, code('df'));
+  const { report, added } = await mend(box, code('app', ['df']), { search: ['deps'] });
+  expect([added, names(report.findings[0].providers)]).toEqual([[shared], [shared, 'libdf.a']]);
+});
+
+it('takes the archive alone where the shared library beside it lacks a symbol', async () => {
+  const box = sandbox();
+  box.archive('deps/libdf.a', { 'df.c': code(['df', 'inner']) });
+  box.library('deps/libdf.so', code('df'));
+  expect((await mend(box, code('app', ['df', 'inner']), { search: ['deps'] })).added).toEqual(['libdf.a']);
+});
+
 it('prefers a library to its loose objects', async () => {
   const box = sandbox();
   box.archive('libpart.a', { 'part.c': code('part') });
