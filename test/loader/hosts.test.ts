@@ -11,6 +11,8 @@ it.each([
   ['Init_plugin', 'rb_define_module'],
   ['luaopen_demo', 'luaL_checkinteger'],
   ['Pg_magic_func', 'cstring_to_text'],
+  ['Pg_magic_func', 'latin2mic_with_table'],
+  ['Pg_magic_func', 'CreateExecutorState'],
   ['td_ta_new', 'ps_pdread'],
 ])('a library that exports %s is excused %s, and nothing else', async (entry, borrowed) => {
   const box = sandbox();

@@ -1,6 +1,7 @@
 /**
  * How the names of the PostgreSQL server's API begin, as regular expressions. It has no prefix of its own, so these
- * are the families that extensions use. Where the server lies beside a module, its exports count as well.
+ * are the families that extensions use, and the server's own modules, which conda's libpq ships without it. Where
+ * the server lies beside a module, its exports count instead.
  */
 export const POSTGRESQL_NAMES = String.raw`
   pg_ PG_ pg(?:stat_|Buffer|Wal) SPI_ pq_ pqsignal$ palloc pfree$ repalloc pn?strdup$ psprintf$ pchomp$
@@ -29,4 +30,15 @@ export const POSTGRESQL_NAMES = String.raw`
   make(?:Array|Boolean|Const|DefElem|Integer|Node|ParamList|RangeVar|String|TargetEntry|TypeName|Var) defGet
   hash_(?:create|destroy|search|seq_|bytes|estimate|get_num) check_stack_depth$ check_function_bodies$ qsort_arg$
   (?:Allocate|Free)(?:File|Dir)$ (?:Open|Close)TransientFile$ OutputPlugin logicalrep_ tsearch_ (?:add|mul)_size$ strl(?:cpy|cat)$
-  check_encoding_conversion_args$ report_(?:invalid_encoding|untranslatable_char)$ LocalToUtf$ UtfToLocal$`;
+  check_encoding_conversion_args$ report_(?:invalid_encoding|untranslatable_char)$ LocalToUtf$ UtfToLocal$
+  (?:latin2mic|mic2latin)(?:_with_table)?$ local2local$ (?:read|search)stoplist$ lowerstr str_to(?:lower|upper)$ scanint8$
+  (?:Acquire|Release)ExternalFD$ WalR(?:cv|eceiver) replorigin_ Get\w*Publication is_publishable_ pub_(?:collist|form)_
+  \w*Cached(?:Plan|Expression) ReleaseAllPlanCacheRefs cached_function_ (?:cfunc_)?resolve_polymorphic_ (?:Unp|P)inPortal$
+  (?:Create|Free)ExecutorState$ (?:Create|Free|MakePerTuple)ExprContext$ ExprEval \w+DestReceiver DatumGetEOHP$ EOH_
+  Get(?:CurrentCommandId|CommandTagName|ErrorContextStack)$ CommandCounterIncrement$ CheckFunctionValidatorAccess$
+  (?:get)?(?:internal)?errposition$ internalerrquery$ parser_errposition$ function_parse_error_ unpack_sql_state$
+  raw_parser$ core_yylex$ scanner_(?:init|finish|isspace)$ stringToNode$ SplitIdentifierString$ NameListToString$
+  LookupTypeName typeStringToTypeName$ typenameTypeId type_is_ get_(?:array_type|collation_|partition_) RelnameGetRelid$
+  coerce_to_ domain_check$ contain_\w+_functions$ expression_tree_ exprTypmod$ make_(?:and|or|op)clause$ addRTE
+  convert_tuples_by_ execute_attr_map_ (?:build|free)_attrmap free_conversion_map$ expand_(?:array|generated_columns)
+  check_and_fetch_column_list$ find_rendezvous_variable$ guc_(?:malloc|free|strdup)$ EmitWarningsOnPlaceholders$`;
