@@ -186,6 +186,10 @@ describe('an installation with a known host', () => {
     ['R/bin/exec/R', 'R/library/x/libs/x.so', 'R_init_x', ['R/lib/libR.so']],
     ['usr/bin/tclsh', 'usr/lib/x/libx.so', 'X_Init', []],
     ['usr/bin/perl', 'usr/lib/perl5/auto/X/X.so', 'boot_X', []],
+    ['env/bin/ruby', 'env/lib/ruby/3.4.0/x86_64-linux/x.so', 'Init_x', []],
+    ['usr/bin/ruby3.1', 'usr/lib/x86_64-linux-gnu/ruby/3.1.0/x.so', 'Init_x', []],
+    ['env/bin/ruby', 'env/lib/ruby/gems/3.4.0/gems/x-1.0/lib/x/3.4/x.so', 'Init_x', []],
+    ['usr/bin/ruby3.1', 'usr/lib/x86_64-linux-gnu/rubygems-integration/3.1.0/x.so', 'Init_x', []],
     ['llvm/bin/opt', 'llvm/lib/Pass.so', 'llvmGetPassPluginInfo', []],
     ['usr/libexec/gcc/12/cc1plus', 'usr/lib/gcc/12/plugin/x.so', 'plugin_is_GPL_compatible', []],
   ])('has %s lend its exports to %s, and no others', async (host, plugin, entry, libraries) => {
@@ -204,6 +208,15 @@ describe('an installation with a known host', () => {
     box.library('dist/libnative.so', code('Java_Main_count', ['JNI_GetCreatedJavaVMs', 'gone']), 'jdk/libjvm.so');
     const report = await check(box, 'dist');
     expect([faults(report), lent(report)]).toEqual([['undefined-symbol gone'], ['libjvm.so', 'JNI_GetCreatedJavaVMs']]);
+  });
+
+  it("does not hold a gem's build for another Ruby to this one", async () => {
+    const box = sandbox();
+    program(box, 'bin/ruby', code('rb_define_module') + HOST, '-rdynamic');
+    const extension = 'lib/ruby/gems/3.4.0/gems/x-1.0/lib/x/3.1/x.so';
+    box.library(extension, code('Init_x', ['rb_cData']));
+    const report = await check(box, extension);
+    expect([faults(report), lent(report)]).toEqual([[], ['rb_cData']]);
   });
 
   it('takes no Init_ function for Ruby but the one that is named for the file', async () => {

@@ -70,6 +70,17 @@ export const findPython: Finder = (run, path) => {
   return null;
 };
 
+/**
+ * Several versions may share a `bin`, each with its number in its name. A precompiled gem holds builds for other
+ * versions too, in directories such as `3.2`, and this interpreter loads none of those.
+ */
+export const findRuby: Finder = (run, path) => {
+  const prefix = prefixesOf(path).find((it) => /^\/?lib(?:64)?\/(?:[^/]+\/)?ruby/.test(path.slice(it.length)));
+  if (prefix === undefined) return null;
+  const [own = '', ...others] = path.slice(prefix.length).match(/(?<=\/)\d\.\d+(?=(?:\.0)?\/)/g) ?? [];
+  return others.every((it) => it === own) ? hostAt(run, [`${prefix}/bin/ruby${own}`, `${prefix}/bin/ruby`]) : null;
+};
+
 /** `java` opens `libjvm.so`, which opens `libjava.so` before anything else. `libawt.so` opens its toolkit for all. */
 export const findJvm: Finder = (run, path) => {
   const [home] = prefixesOf(path);

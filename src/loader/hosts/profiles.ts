@@ -3,7 +3,7 @@ import { perRun, type Run } from '../../run';
 import { memo, once } from '../../support/collections';
 import { directoryOf, isFile } from '../../support/paths';
 import type { Host } from '../context';
-import { besideLibrary, findGcc, findJvm, findPython, findR } from './installations';
+import { besideLibrary, findGcc, findJvm, findPython, findR, findRuby } from './installations';
 import { POSTGRESQL_NAMES } from './postgresql-names';
 import { isPythonName } from './python-names';
 
@@ -74,6 +74,7 @@ export const HOST_PROFILES: HostProfile[] = [
     entryPoints: ['Init_'],
     isNamedForFile: true,
     names: beginning('rb_ ruby_ rbimpl_ onig(?:enc)?_ Onig'),
+    find: findRuby,
   },
   { host: 'the Lua interpreter', entryPoints: ['luaopen_'], names: beginning('lua_ luaL_ luaJIT_ luaopen_') },
   {
