@@ -21,7 +21,7 @@ export type Objection =
 
 /** Libraries that define other libraries' functions only to intercept them. */
 const INTERPOSER =
-  /^lib(?:(?:a|hwa|l|t|ub)san|clang_rt\.\w*(?:san|prof|scudo)|c_malloc_debug|memusage|fakeroot|faketime)/;
+  /^lib(?:(?:a|hwa|l|t|ub)san\b|clang_rt\.\w*(?:san|prof|scudo)|c_malloc_debug|memusage|fakeroot|faketime)/;
 
 /** Such a compiler links against old copies of the system's libraries, which are not there to be loaded. */
 const COMPILER_SYSROOT = /\/\w+(?:-\w+)?-linux-\w+\/(?:sysroot|libc)\//;
@@ -64,6 +64,7 @@ export function objectionTo(
   const { candidate, file, definition } = offer;
   if (!hasVersion(definition, wanted.version) || !sharesLibc(run, candidate, file, referrer)) return 'unfit';
   if (candidate.isSystem && isSystemInternal(run, offer, wanted)) return 'unfit';
+  if (INTERPOSER.test(basename(candidate.path)) && !isSanitizerName(wanted.name)) return 'unfit';
   if (isInCompilerSysroot(run, candidate.path)) return 'unfit';
   if (isLinked(file) && wanted.hidden) return 'hidden-reference';
   if (referrer.present.has(file.id) || file === referrer.file) return 'unfit';
@@ -97,7 +98,6 @@ export function isBuiltFor(run: Run, libc: Libc, { path, isSystem }: CandidateFi
 
 function isSystemInternal(run: Run, { candidate: { path }, file, definition }: Offer, wanted: Wanted): boolean {
   if (file.kind === 'object' || (definition.version === 'GLIBC_PRIVATE' && wanted.version === null)) return true;
-  if (INTERPOSER.test(basename(path))) return !isSanitizerName(wanted.name);
   if (file.kind !== 'archive') return false;
   return basename(path) === 'libc.a' || (definition.visibility === 'hidden' && catalogOf(run).hasSharedTwin(path));
 }

@@ -93,6 +93,17 @@ it('takes the archive alone where the shared library beside it lacks a symbol', 
   expect((await mend(box, code('app', ['df', 'inner']), { search: ['deps'] })).added).toEqual(['libdf.a']);
 });
 
+it.each([
+  ['libasan.so.8', '-lm'],
+  ['libtsandbox.so', 'libtsandbox.so'],
+])('with a sincos in %s beside the file, adds %s', async (library, flag) => {
+  const box = sandbox();
+  box.library(library, code('sincos'), '-fno-builtin');
+  expect((await mend(box, code('app', ['sincos']), {}, '-fno-builtin')).flags.map((it) => basename(it))).toEqual([
+    flag,
+  ]);
+});
+
 it('prefers a library to its loose objects', async () => {
   const box = sandbox();
   box.archive('libpart.a', { 'part.c': code('part') });
