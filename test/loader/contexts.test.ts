@@ -36,6 +36,36 @@ describe('a library that other files load', () => {
     expect(faults(await check(box, 'dist/libs/libmid.so'))).toEqual(alone);
   });
 
+  it.each([
+    ['nothing', [], true],
+    ['a name of its user', ['from_top'], false],
+  ])('takes their newer copy of a library, and is excused no more when it also lacks %s', async (_, lacks, ok) => {
+    const box = sandbox();
+    const versioned = (version) => `-Wl,--version-script,${box.write(`${version}.map`, `${version} { base; };`)}`;
+    box.library('old/libbase.so', code('base'), versioned('V1'));
+    box.library('dist/libbase.so', code('base'), versioned('V2'));
+    box.library('dist/libmid.so', code('mid', ['base', ...lacks]), `dist/libbase.so -Wl,-rpath,${box.path('old')}`);
+    box.library('dist/top.so', code('from_top', ['mid']), 'dist/lib{base,mid}.so');
+    expect([box.dlopen('dist/top.so'), box.dlopen('dist/libmid.so')]).toEqual(['', expect.stringMatching(/V2/)]);
+    const report = await check(box, 'dist');
+    expect([report.ok, loaderOf(report, 'libmid.so')]).toEqual([ok, ok ? box.path('dist/top.so') : null]);
+  });
+
+  it.each([
+    ['--disable-new-dtags', true],
+    ['--enable-new-dtags', false],
+  ])(
+    'in a Python package has the run path of an interpreter built with %s, as the loader has it',
+    async (tags, loads) => {
+      const [box, site] = [sandbox(), 'python3.12/site-packages'];
+      program(box, 'env/bin/python3.12', HOST, `-Wl,${tags},-rpath,'$ORIGIN/../lib'`);
+      box.library('env/lib/libblas.so', code('gemm'));
+      box.library(`env/lib/${site}/libdeps.so`, code('deps', ['gemm']), `env/lib/libblas.so ${NO_RUN_PATH}`);
+      expect(box.try(`env/bin/python3.12 env/lib/${site}/libdeps.so`).ok).toBe(loads);
+      expect((await check(box, 'env')).ok).toBe(loads);
+    },
+  );
+
   it('finds what a program of its installation has loaded already', async () => {
     const box = sandbox();
     box.library('usr/lib/tool/libleaf.so', code('leaf'));
@@ -109,6 +139,17 @@ describe('the plugin of some program', () => {
         "usr/lib/libcore.so.1 -Wl,-rpath,'$ORIGIN/..'",
       );
     box.library('usr/lib/core/libc2.so.1', code('c', ['core_api']));
+    expect(faults(await check(box, 'usr'))).toEqual(expected);
+  });
+
+  it.each([
+    ['libnet-cli.so.1', 'dlopen', []],
+    ['libnet-cli.so.1', 'getpid', ['undefined-symbol register_module']],
+    ['libnetwork.so.1', 'dlopen', ['undefined-symbol register_module']],
+  ])('in lib/libnet is judged under %s that calls %s: %j', async (library, call, expected) => {
+    const box = sandbox();
+    box.library(`usr/lib/${library}`, code('register_module', [call]));
+    box.library('usr/lib/libnet/cli/basic.so', code('start', ['register_module']));
     expect(faults(await check(box, 'usr'))).toEqual(expected);
   });
 

@@ -3,14 +3,14 @@ import { dirname } from 'node:path';
 import { Query } from '../../native/search';
 import { isLinked, isRefusal, type LinkedFile, type Located } from '../../native/types';
 import type { Run } from '../../run';
-import { groupBy, unique } from '../../support/collections';
+import { groupBy, unique, uniqueBy } from '../../support/collections';
 import { directoryOf } from '../../support/paths';
 import { bindEach, isBound, ownUnmet, type Bound, type LoadRequest } from '../bound';
 import { firstLinked } from '../context';
 import { isDriver } from '../drivers';
 import { prefixesOf } from '../hosts/installations';
 import type { Loads } from './loads';
-import { installedPrograms, namesakePrograms, programsAmong, type Program } from './programs';
+import { installedPrograms, namesakeLibraries, namesakePrograms, programsAmong, type Program } from './programs';
 import { throughBestOf } from './users';
 
 const MAX_HOSTS_TRIED = 8;
@@ -39,7 +39,7 @@ export async function guessHosts(loads: Loads): Promise<void> {
     const modules = left().filter(
       (load) => lacksOwnSymbols(load) && isPrivate(load.located) && !isSharedTarget(run, load.located),
     );
-    if (modules.length > 0) await tryHosts(loads, modules, moduleLoaders(loads, dirname(path)));
+    if (modules.length > 0) await tryHosts(loads, modules, await moduleLoaders(loads, path));
     await tryPrograms(() => installedPrograms(run, path));
   }
 }
@@ -82,18 +82,24 @@ async function tryHosts(
   });
 }
 
-/** The libraries that open modules, lie outside a directory, and that most of its files link: Graphviz's libgvc. */
-function moduleLoaders(loads: Loads, directory: string): (Program & { isLibrary: boolean })[] {
+/**
+ * The libraries that open the modules of a directory. They lie outside it, and most of its files link them, as with
+ * Graphviz's libgvc, or it is named after them, as `lib/libnl/cli` is after libnl-cli.
+ */
+async function moduleLoaders(loads: Loads, module: string): Promise<(Program & { isLibrary: boolean })[]> {
   const { run, surroundings } = loads;
+  const directory = dirname(module);
   const neighbours = surroundings.swept.filter(({ path }) => directoryOf(path) === directory);
   const paths = neighbours.flatMap(({ path }) => loads.librariesOf(path).flatMap((library) => library.path ?? []));
-  const libraries = unique(paths).flatMap((path) => {
+  const linked = unique(paths).flatMap((path) => {
     const file = run.files.open(path);
     if (isRefusal(file) || !isLinked(file) || dirname(path) === directory) return [];
     const linkers = neighbours.filter((it) => it.file.needed.some((name) => name === file.soname));
-    return linkers.length > 1 && 2 * linkers.length > neighbours.length ? [{ id: file.id, path, isLibrary: true }] : [];
+    return linkers.length > 1 && 2 * linkers.length > neighbours.length ? [{ id: file.id, path }] : [];
   });
-  return unique(new Query(run.session, 'references', OPENERS).searchNow(libraries).map(({ file }) => file));
+  const libraries = uniqueBy([...linked, ...(await namesakeLibraries(run, module))], ({ id }) => id);
+  const openers = new Query(run.session, 'references', OPENERS).searchNow(libraries).map(({ file }) => file);
+  return unique(openers).map((library) => ({ ...library, isLibrary: true }));
 }
 
 function isSharedTarget(run: Run, { path }: Located): boolean {

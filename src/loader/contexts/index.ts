@@ -11,7 +11,7 @@ import { readEntryPoints } from '../hosts/lenders';
 import { guessHosts } from './guessed-hosts';
 import { underKnownHosts } from './known-hosts';
 import { Loads, type RealLoad, type Surroundings } from './loads';
-import { throughUsers } from './users';
+import { throughOpeners, throughUsers } from './users';
 
 export type { RealLoad };
 
@@ -24,6 +24,7 @@ export async function asReallyLoaded(run: Run, alone: Bound[], surroundings: Sur
   );
   await loads.retry(underKnownHosts(loads));
   await loads.retry(throughUsers(loads));
+  await throughOpeners(loads);
   await loads.retry(withDriverStubs(loads));
   await guessHosts(loads);
   const isLinkedAtStart = (load: Bound): boolean =>

@@ -25,7 +25,6 @@ export function namesakePrograms(run: Run, path: string): Promise<Program[]> {
   const [prefix] = prefixesOf(path);
   if (prefix === undefined) return Promise.resolve([]);
   const below = dirname(path).slice(prefix.length).split('/').slice(2);
-  const isMultiarch = (directory: string): boolean => /-linux-\w+$/.test(directory);
   const stems = below.filter((name) => !isMultiarch(name)).map((name) => name.replace(/[-_.\d].*/, ''));
   const words = unique(stems).filter(Boolean);
   const own = [
@@ -36,6 +35,26 @@ export function namesakePrograms(run: Run, path: string): Promise<Program[]> {
   ];
   const namesakes = words.flatMap((word) => filesIn(run, programDirectories(prefix), (name) => name.startsWith(word)));
   return open(run, [...unique(namesakes), ...filesIn(run, own, mayBeProgram)]);
+}
+
+/** The libraries that the directories above a module are named after: `libnl-cli-3.so.200` for `lib/libnl/cli`. */
+export function namesakeLibraries(run: Run, path: string): Promise<Program[]> {
+  const [prefix] = prefixesOf(path);
+  const home = ancestorsOf(path).find((it) => isMultiarch(it) || dirname(it) === prefix);
+  if (home === undefined) return Promise.resolve([]);
+  const stem = stemOf(path.slice(home.length + 1).replace(/\/.*/, ''));
+  return open(
+    run,
+    filesIn(run, [home], (name) => /^lib.*\.so/.test(name) && stemOf(name) === stem),
+  );
+}
+
+function stemOf(name: string): string {
+  return name.replace(/^lib|[-_.\d].*/g, '');
+}
+
+function isMultiarch(directory: string): boolean {
+  return /-linux-\w+$/.test(directory);
 }
 
 export function installedPrograms(run: Run, path: string): Promise<Program[]> {

@@ -1,8 +1,9 @@
 /** A library inherits the run paths of the files that lead to it, and finds the libraries that they have loaded. */
 import type { LinkedFile, Located } from '../../native/types';
-import type { Bound, LoadRequest } from '../bound';
+import { bindEach, isBound, unmetList, type Bound, type LoadRequest } from '../bound';
 import { loadClosure } from '../closure';
 import { givenContext, type LoadContext } from '../context';
+import { findPython } from '../hosts/installations';
 import { pluginProfiles } from '../hosts/lenders';
 import type { HostProfile } from '../hosts/profiles';
 import type { Loads } from './loads';
@@ -17,6 +18,30 @@ export function throughUsers(loads: Loads): LoadRequest[] {
     const users = loads.usersOf(load);
     const profiles = sharedProfiles(loads, users);
     return lacksLibraries || profiles.length > 0 ? throughBestOf(loads, load, users, profiles) : [];
+  });
+}
+
+/**
+ * Alone, a library may take too old a copy of another, where its users lead to the right one. And one in a Python
+ * package inherits the interpreter's run path, even if only ctypes opens it. Only a load without a fault counts here.
+ */
+export async function throughOpeners(loads: Loads): Promise<void> {
+  const { run } = loads;
+  const strays = loads.hostless().filter(({ closure }) => closure.context.loadedBy === null);
+  const requests = strays.flatMap((load) => {
+    const { located, closure, binding } = load;
+    const lacksVersions = binding.unmet.some(({ list }) =>
+      unmetList(run, list).some(({ version }) => version !== null),
+    );
+    if (!lacksVersions && closure.missing.length === 0) return [];
+    const users = closure.missing.length === 0 ? likeliestFirst(loads, loads.usersOf(load)) : [];
+    const python = /\/lib(?:64)?\/python3/.test(located.path) ? findPython(run, located.path) : null;
+    const openers = [...users.slice(0, MAX_USERS_TRIED), ...(python ? [python.program] : [])];
+    return openers.map((opener) => ({ located, context: contextThrough(loads, load, opener, []) }));
+  });
+  await bindEach(run, requests, (it) => {
+    const isSound = isBound(it) && it.closure.missing.length === 0 && it.binding.unmet.length === 0;
+    if (isSound && loads.of(it.located.path)?.closure.context.loadedBy === null) loads.set(it);
   });
 }
 
