@@ -231,6 +231,7 @@ describe('an installation with a known host', () => {
     ['usr/bin/ruby3.1', 'usr/lib/x86_64-linux-gnu/ruby/3.1.0/x.so', 'Init_x', []],
     ['env/bin/ruby', 'env/lib/ruby/gems/3.4.0/gems/x-1.0/lib/x/3.4/x.so', 'Init_x', []],
     ['usr/bin/ruby3.1', 'usr/lib/x86_64-linux-gnu/rubygems-integration/3.1.0/x.so', 'Init_x', []],
+    ['otp/erts-15.2/bin/beam.smp', 'otp/lib/x-1.0/priv/lib/x.so', 'nif_init', []],
     ['llvm/bin/opt', 'llvm/lib/Pass.so', 'llvmGetPassPluginInfo', []],
     ['usr/libexec/gcc/12/cc1plus', 'usr/lib/gcc/12/plugin/x.so', 'plugin_is_GPL_compatible', []],
   ])('has %s lend its exports to %s, and no others', async (host, plugin, entry, libraries) => {

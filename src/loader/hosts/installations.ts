@@ -101,6 +101,13 @@ export const findR: Finder = (run, path) => {
   return home === undefined ? null : hostAt(run, [`${home}/bin/exec/R`], [`${home}/lib/libR.so`]);
 };
 
+/** An upgraded release keeps its earlier runtimes and their modules, so only a sole one is surely the host. */
+export const findErlang: Finder = (run, path) => {
+  const home = /^(.*)\/lib\/[^/]+\/priv\//.exec(path)?.[1];
+  const runtimes = home === undefined ? [] : listed(run, home).filter((name) => name.startsWith('erts-'));
+  return runtimes.length === 1 ? hostAt(run, [`${home}/${runtimes[0]}/bin/beam.smp`]) : null;
+};
+
 /** The compilers proper lie beside `plugin`, or at the same place below `libexec`. The one for C++ exports the most. */
 export const findGcc: Finder = (run, path) => {
   const beside = dirname(dirname(path));

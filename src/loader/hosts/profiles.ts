@@ -3,7 +3,7 @@ import { perRun, type Run } from '../../run';
 import { memo, once } from '../../support/collections';
 import { directoryOf, isFile } from '../../support/paths';
 import type { Host } from '../context';
-import { besideLibrary, findGcc, findJvm, findPython, findR, findRuby } from './installations';
+import { besideLibrary, findErlang, findGcc, findJvm, findPython, findR, findRuby } from './installations';
 import { POSTGRESQL_NAMES } from './postgresql-names';
 import { isPythonName } from './python-names';
 
@@ -98,7 +98,7 @@ export const HOST_PROFILES: HostProfile[] = [
     find: besideLibrary(/./, ['postgres']),
   },
   { host: 'the debugger', entryPoints: ['td_ta_new'], names: beginning('ps_') },
-  { host: 'the Erlang VM', entryPoints: ['nif_init'], names: beginning('enif_') },
+  { host: 'the Erlang VM', entryPoints: ['nif_init'], names: beginning('enif_'), find: findErlang },
   {
     host: 'the R interpreter',
     entryPoints: ['R_init_'],
