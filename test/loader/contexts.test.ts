@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { check, code, faults, findings, program } from '../support/checking';
 import { HOST, sandbox } from '../support/sandbox';
@@ -150,6 +150,18 @@ describe('the plugin of some program', () => {
     const box = sandbox();
     box.library(`usr/lib/${library}`, code('register_module', [call]));
     box.library('usr/lib/libnet/cli/basic.so', code('start', ['register_module']));
+    expect(faults(await check(box, 'usr'))).toEqual(expected);
+  });
+
+  it.each([
+    ['usr/lib/calc/10/libinterp.so.1', []],
+    ['usr/lib/libinterp.so.1', ['undefined-symbol evaluate']],
+  ])("may count on its program's %s only if that is private to it", async (library, expected) => {
+    const box = sandbox();
+    box.library(library, code('evaluate'));
+    program(box, 'usr/bin/calc-cli', HOST, `-Wl,--no-as-needed ${library} -Wl,-rpath,${dirname(box.path(library))}`);
+    box.library('usr/lib/calc/10/x86_64-linux-gnu/plot.oct', code('start', ['evaluate']));
+    expect(box.try('usr/bin/calc-cli usr/lib/calc/10/x86_64-linux-gnu/plot.oct').ok).toBe(true);
     expect(faults(await check(box, 'usr'))).toEqual(expected);
   });
 

@@ -1,20 +1,18 @@
 /** A file that no checked file links may be linked by a program of its installation, or be some program's plugin. */
 import { dirname } from 'node:path';
 import { Query } from '../../native/search';
-import { isLinked, isRefusal, type LinkedFile, type Located } from '../../native/types';
+import type { LinkedFile, Located } from '../../native/types';
 import type { Run } from '../../run';
-import { groupBy, unique, uniqueBy } from '../../support/collections';
-import { directoryOf } from '../../support/paths';
+import { groupBy, unique } from '../../support/collections';
 import { bindEach, isBound, ownUnmet, type Bound, type LoadRequest } from '../bound';
 import { firstLinked } from '../context';
 import { isDriver } from '../drivers';
-import { prefixesOf } from '../hosts/installations';
+import { libraryHosts } from './library-hosts';
 import type { Loads } from './loads';
-import { installedPrograms, namesakeLibraries, namesakePrograms, programsAmong, type Program } from './programs';
+import { installedPrograms, namesakePrograms, privateDirectoriesOf, programsAmong, type Program } from './programs';
 import { throughBestOf } from './users';
 
 const MAX_HOSTS_TRIED = 8;
-const OPENERS = ['dlopen', 'lt_dlopen', 'lt_dlopenext', 'g_module_open', 'g_module_open_full'];
 
 export async function guessHosts(loads: Loads): Promise<void> {
   const { run, surroundings } = loads;
@@ -39,7 +37,7 @@ export async function guessHosts(loads: Loads): Promise<void> {
     const modules = left().filter(
       (load) => lacksOwnSymbols(load) && isPrivate(load.located) && !isSharedTarget(run, load.located),
     );
-    if (modules.length > 0) await tryHosts(loads, modules, await moduleLoaders(loads, path));
+    if (modules.length > 0) await tryHosts(loads, modules, await libraryHosts(loads, path));
     await tryPrograms(() => installedPrograms(run, path));
   }
 }
@@ -82,26 +80,6 @@ async function tryHosts(
   });
 }
 
-/**
- * The libraries that open the modules of a directory. They lie outside it, and most of its files link them, as with
- * Graphviz's libgvc, or it is named after them, as `lib/libnl/cli` is after libnl-cli.
- */
-async function moduleLoaders(loads: Loads, module: string): Promise<(Program & { isLibrary: boolean })[]> {
-  const { run, surroundings } = loads;
-  const directory = dirname(module);
-  const neighbours = surroundings.swept.filter(({ path }) => directoryOf(path) === directory);
-  const paths = neighbours.flatMap(({ path }) => loads.librariesOf(path).flatMap((library) => library.path ?? []));
-  const linked = unique(paths).flatMap((path) => {
-    const file = run.files.open(path);
-    if (isRefusal(file) || !isLinked(file) || dirname(path) === directory) return [];
-    const linkers = neighbours.filter((it) => it.file.needed.some((name) => name === file.soname));
-    return linkers.length > 1 && 2 * linkers.length > neighbours.length ? [{ id: file.id, path }] : [];
-  });
-  const libraries = uniqueBy([...linked, ...(await namesakeLibraries(run, module))], ({ id }) => id);
-  const openers = new Query(run.session, 'references', OPENERS).searchNow(libraries).map(({ file }) => file);
-  return unique(openers).map((library) => ({ ...library, isLibrary: true }));
-}
-
 function isSharedTarget(run: Run, { path }: Located): boolean {
   return run.targets.targetOf(path)?.kind === 'shared';
 }
@@ -119,5 +97,5 @@ function isLibrary(run: Run, located: Located<LinkedFile>): boolean {
 
 /** Whether it lies below an installation's library directory, where only a run path leads. */
 function isPrivate({ path }: Located): boolean {
-  return prefixesOf(path).length > 0 && !/\/(?:lib(?:64)?|[^/]+-linux-\w+)$/.test(dirname(path));
+  return privateDirectoriesOf(path).length > 0 || dirname(path).endsWith('/libexec');
 }

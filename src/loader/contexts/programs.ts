@@ -1,5 +1,5 @@
 /** Where to look for whatever loads the files of a directory, when nothing else is known of them. */
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { isRefusal, type FileId, type LinkedFile, type Located } from '../../native/types';
 import type { Run } from '../../run';
 import { unique } from '../../support/collections';
@@ -20,17 +20,23 @@ export function programsAmong(files: Located<LinkedFile>[], path: string): Progr
     .sort((a, b) => a.distance - b.distance);
 }
 
+/** The directories between a file and its installation's `lib`, nearest first. */
+export function privateDirectoriesOf(path: string): string[] {
+  const [prefix] = prefixesOf(path);
+  const depth = prefix === undefined ? 0 : dirname(path).slice(prefix.length).split('/').slice(2).length;
+  return ancestorsOf(path)
+    .slice(0, depth)
+    .filter((directory) => !isMultiarch(directory));
+}
+
 /** The files of the installation that lie above `path` or are named like its directory, as `sbin/tc` is for `lib/tc`. */
 export function namesakePrograms(run: Run, path: string): Promise<Program[]> {
   const [prefix] = prefixesOf(path);
   if (prefix === undefined) return Promise.resolve([]);
-  const below = dirname(path).slice(prefix.length).split('/').slice(2);
-  const stems = below.filter((name) => !isMultiarch(name)).map((name) => name.replace(/[-_.\d].*/, ''));
-  const words = unique(stems).filter(Boolean);
+  const directories = privateDirectoriesOf(path);
+  const words = unique(directories.map((it) => basename(it).replace(/[-_.\d].*/, '')).reverse()).filter(Boolean);
   const own = [
-    ...ancestorsOf(path)
-      .slice(0, below.length)
-      .filter((directory) => !isMultiarch(directory)),
+    ...directories,
     ...['lib', 'libexec'].flatMap((name) => words.map((word) => `${prefix}/${name}/${word}`)),
   ];
   const namesakes = words.flatMap((word) => filesIn(run, programDirectories(prefix), (name) => name.startsWith(word)));
@@ -39,14 +45,10 @@ export function namesakePrograms(run: Run, path: string): Promise<Program[]> {
 
 /** The libraries that the directories above a module are named after: `libnl-cli-3.so.200` for `lib/libnl/cli`. */
 export function namesakeLibraries(run: Run, path: string): Promise<Program[]> {
-  const [prefix] = prefixesOf(path);
-  const home = ancestorsOf(path).find((it) => isMultiarch(it) || dirname(it) === prefix);
-  if (home === undefined) return Promise.resolve([]);
-  const stem = stemOf(path.slice(home.length + 1).replace(/\/.*/, ''));
-  return open(
-    run,
-    filesIn(run, [home], (name) => /^lib.*\.so/.test(name) && stemOf(name) === stem),
-  );
+  const top = privateDirectoriesOf(path).at(-1);
+  if (top === undefined) return Promise.resolve([]);
+  const isNamesake = (name: string): boolean => /^lib.*\.so/.test(name) && stemOf(name) === stemOf(basename(top));
+  return open(run, filesIn(run, [dirname(top)], isNamesake));
 }
 
 function stemOf(name: string): string {
